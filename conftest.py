@@ -1,0 +1,32 @@
+"""Keeps every test and notebook off the network and away from the learner's own folders."""
+
+import os
+import tempfile
+
+import pytest
+from hypothesis import settings
+
+_HOME = tempfile.TemporaryDirectory(prefix="course-test-")
+os.environ.update(
+    COURSE_OFFLINE="1", NO_GCE_CHECK="true", COURSE_PROFILE="quick", COURSE_HOME=_HOME.name
+)
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+
+settings.register_profile("course", derandomize=True, max_examples=30, deadline=None, database=None)
+settings.load_profile("course")
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """An empty learner's folder and an empty cache."""
+    monkeypatch.setenv("COURSE_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("COURSE_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "home"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    # nbval makes a test of each cell, and a notebook's cells must share one worker and kernel.
+    for item in items:
+        if item.path.suffix == ".ipynb":
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))

@@ -1,0 +1,44 @@
+"""The `course` command. Each subcommand is a module with `configure(parser)` and `run(args)`."""
+
+import argparse
+import importlib
+import os
+import sys
+
+from course_utils.runtime import CourseError
+
+COMMANDS = {
+    "lab": "copy the lessons to your own folder and open JupyterLab",
+    "run": "run lessons from start to end, without opening them",
+    "doctor": "check the set-up, and say how to mend it",
+    "predict": "classify images, or the rows of a digit CSV",
+    "inspect": "show what the course sees in a photo folder, a zip or a CSV",
+    "app": "serve the app, or write it to a folder",
+    "grade": "run submitted notebooks into a gradebook",
+    "pack": "gather all that a class needs to work with no network",
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(prog="course", description="Image classification, hands on.")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    try:
+        for name, summary in COMMANDS.items():
+            command = commands.add_parser(name, help=summary, description=summary)
+            # Only the chosen one is imported: that is fast, and leaves `doctor` working.
+            if argv[:1] == [name]:
+                module = importlib.import_module(f"{__name__}.{name}")
+                module.configure(command)
+                command.set_defaults(run=module.run)
+        args = parser.parse_args(argv)
+        return int(args.run(args) or 0)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (CourseError, OSError) as error:
+        print(error, file=sys.stderr)
+    except ImportError as error:
+        print(f"{error}. Run `course doctor` for the cure.", file=sys.stderr)
+    except KeyboardInterrupt:
+        return 130
+    return 1

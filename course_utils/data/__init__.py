@@ -1,0 +1,1 @@
+"""Readers for digits and photos. Nothing here needs TensorFlow to be imported."""

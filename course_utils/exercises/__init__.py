@@ -1,0 +1,5 @@
+"""Checks for the exercises. `check("01.scale", answer)` calls `scale` in lesson01.py."""
+
+from course_utils.exercises.checking import check
+
+__all__ = ["check"]

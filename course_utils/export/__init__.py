@@ -1,0 +1,1 @@
+"""Models out: bundles, LiteRT, TensorFlow.js and the app."""

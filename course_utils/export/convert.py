@@ -1,0 +1,32 @@
+"""Keras to .tflite, for the lessons that do not teach it. Lesson 06 makes these calls itself."""
+
+import tempfile
+from collections.abc import Iterable
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from course_utils.runtime.quiet import silenced
+
+Precision = Literal["float", "float16", "dynamic", "int8"]
+
+
+def to_tflite(
+    model: Any, precision: Precision = "float", samples: Iterable[ArrayLike] = ()
+) -> bytes:
+    """Convert for a batch of one, float in and out. "int8" needs `samples`: typical images."""
+    import tensorflow as tf
+
+    signature = [tf.TensorSpec((1, *model.input_shape[1:]), tf.float32)]
+    with tempfile.TemporaryDirectory() as folder, silenced():
+        model.export(folder, input_signature=signature, verbose=False)
+        converter = tf.lite.TFLiteConverter.from_saved_model(folder)
+        if precision != "float":
+            converter.optimizations = [tf.lite.Optimize.DEFAULT]
+        if precision == "float16":
+            converter.target_spec.supported_types = [tf.float16]
+        if precision == "int8":
+            batches = [[np.asarray(image, np.float32)[None]] for image in samples]
+            converter.representative_dataset = lambda: batches
+        return bytes(converter.convert())

@@ -1,0 +1,40 @@
+"""Runs .tflite files, without TensorFlow."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+from numpy.typing import ArrayLike, NDArray
+
+from course_utils.runtime import CourseError
+from course_utils.runtime.quiet import silenced
+
+
+class LiteModel:
+    """A .tflite model that takes one image at a time. Use one instance a thread."""
+
+    def __init__(self, model: bytes | Path, threads: int = 1) -> None:
+        content = model if isinstance(model, bytes) else model.read_bytes()
+        try:
+            with silenced():
+                self._interpreter = Interpreter(model_content=content, num_threads=threads)
+                self._interpreter.allocate_tensors()
+        except (ValueError, RuntimeError) as error:
+            raise CourseError(f"This is not a .tflite model that can run here: {error}") from error
+        self._input = self._interpreter.get_input_details()[0]
+        # The converter orders outputs as it likes, so they are told apart by shape.
+        self._outputs = self._interpreter.get_output_details()
+        self.input_shape = tuple(int(side) for side in self._input["shape"][1:])
+        self.output_shapes = [tuple(int(n) for n in out["shape"][1:]) for out in self._outputs]
+
+    def run(self, image: ArrayLike) -> list[NDArray[np.float32]]:
+        """Every output for one image, in the order of `output_shapes`."""
+        batch = np.asarray(image, self._input["dtype"]).reshape(1, *self.input_shape)
+        self._interpreter.set_tensor(self._input["index"], batch)
+        self._interpreter.invoke()
+        return [self._interpreter.get_tensor(out["index"])[0] for out in self._outputs]
+
+    def predict(self, images: Iterable[ArrayLike]) -> NDArray[np.float32]:
+        """Like Keras's `predict`, for a model with one output."""
+        return np.stack([self.run(image)[0] for image in images])

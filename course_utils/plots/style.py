@@ -1,0 +1,25 @@
+"""One look for every figure."""
+
+import matplotlib as mpl
+import seaborn as sns
+
+# From Okabe and Ito's palette, which stays distinct under colour blindness.
+BLUE, ORANGE, GREEN, RED, PINK, SKY = COLOURS = [
+    "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9",
+]  # fmt: skip
+
+
+def use_style() -> None:
+    sns.set_theme(context="notebook", style="whitegrid", palette=COLOURS, font="DejaVu Sans")
+    mpl.rcParams.update(
+        {
+            "figure.constrained_layout.use": True,
+            "figure.figsize": (7, 3.4),
+            "figure.dpi": 90,
+            "image.cmap": "gray",
+            "text.parse_math": False,  # a class called "$5 or $10" is text, not a formula
+            "axes.formatter.use_mathtext": False,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+        }
+    )

@@ -1,0 +1,72 @@
+"""The folders that the course reads and writes."""
+
+import os
+import time
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries notebooks/ and data/ inside the package; a checkout has them beside it.
+ASSETS = _PACKAGE / "_assets" if (_PACKAGE / "_assets").is_dir() else _PACKAGE.parent
+NOTEBOOKS = ASSETS / "notebooks"
+SHIPPED_DATA = ASSETS / "data"
+
+_output: Path | None = None
+
+
+def _from_environment(name: str) -> Path | None:
+    value = os.environ.get(name)
+    return Path(value).expanduser().resolve() if value else None
+
+
+def home() -> Path:
+    """The learner's own folder: their copies of the lessons, and their models."""
+    return _from_environment("COURSE_HOME") or Path.home() / "image-course"
+
+
+def cache() -> Path:
+    """Downloads and computed features. Deleting it loses nothing but time."""
+    from platformdirs import user_cache_path
+
+    return _from_environment("COURSE_CACHE") or user_cache_path("image-course", appauthor=False)
+
+
+def extra_data() -> Path | None:
+    """A folder that is searched before any download."""
+    return _from_environment("COURSE_DATA")
+
+
+def offline() -> bool:
+    return os.environ.get("COURSE_OFFLINE", "") not in ("", "0")
+
+
+def use_output(folder: Path | None) -> None:
+    global _output
+    _output = folder
+
+
+def output() -> Path:
+    """Where the running lesson writes."""
+    return _output or home()
+
+
+def models() -> Path:
+    return output() / "models"
+
+
+def shown(path: Path) -> str:
+    """Spell a path for a message, with ~ for the user's home."""
+    if path.is_relative_to(Path.home()):
+        return str("~" / path.relative_to(Path.home()))
+    return str(path)
+
+
+def set_aside(path: Path) -> Path | None:
+    """Move a file or folder that is about to be replaced into previous/, and return its place."""
+    if not path.exists():
+        return None
+    folder = path.parent / "previous"
+    folder.mkdir(exist_ok=True)
+    stem = f"{path.stem}-{time.strftime('%Y%m%d-%H%M%S')}"
+    while (kept := folder / f"{stem}{path.suffix}").exists():
+        stem += "+"
+    return path.rename(kept)

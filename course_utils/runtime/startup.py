@@ -1,0 +1,66 @@
+"""The first call of every lesson."""
+
+import atexit
+import os
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from course_utils.runtime import paths
+from course_utils.runtime.errors import CourseError
+from course_utils.runtime.quiet import load_tensorflow
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Run:
+    """One run of a lesson. The quick profile does a little of everything, for tests."""
+
+    quick: bool
+    output: Path
+    scratch: Path
+
+    def pick(self, full: T, quick: T) -> T:
+        return quick if self.quick else full
+
+    @property
+    def data_options(self) -> Any:
+        """tf.data's autotuner can idle for seconds after each epoch; these options turn it off."""
+        import tensorflow as tf
+
+        options = tf.data.Options()
+        options.autotune.enabled = False
+        return options
+
+
+def start(
+    profile: str | None = None,
+    seed: int = 0,
+    data_dir: str | Path | None = None,
+    output_dir: str | Path | None = None,
+) -> Run:
+    """Load TensorFlow quietly, seed it, and settle where this run reads and writes."""
+    profile = profile or os.environ.get("COURSE_PROFILE") or "full"
+    if profile not in ("full", "quick"):
+        raise CourseError(f'The profile must be "full" or "quick", not "{profile}".')
+    quick = profile == "quick"
+    if data_dir:
+        os.environ["COURSE_DATA"] = str(data_dir)
+    scratch = Path(tempfile.mkdtemp(prefix="course-"))
+    atexit.register(shutil.rmtree, scratch, ignore_errors=True)
+    if output_dir:
+        paths.use_output(Path(str(output_dir)).expanduser().resolve())
+    else:
+        # A barely trained model must not replace the learner's own.
+        paths.use_output(scratch / "output" if quick else None)
+
+    load_tensorflow()
+    import keras
+
+    keras.utils.set_random_seed(seed)
+    if quick:
+        print("Quick profile: little data and little training, so expect low scores.")
+    return Run(quick, paths.output(), scratch)
