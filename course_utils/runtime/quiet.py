@@ -4,6 +4,7 @@ import contextlib
 import logging
 import os
 import sys
+import warnings
 from collections.abc import Iterator
 
 
@@ -37,3 +38,5 @@ def load_tensorflow() -> None:
                 tf.config.experimental.set_memory_growth(gpu, True)
     for name in ("tensorflow", "absl"):
         logging.getLogger(name).setLevel(logging.ERROR)
+    # Keras says this of every `fit` on a tf.data pipeline, about an argument that nobody passed.
+    warnings.filterwarnings("ignore", "`shuffle=True` was passed")

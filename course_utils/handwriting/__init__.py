@@ -1,0 +1,1 @@
+"""Real handwriting: framing it as MNIST is framed, and generating more of it."""

@@ -1,0 +1,148 @@
+"""Turns any picture of one digit into what MNIST looks like.
+
+It is written in operations that LiteRT has built in, so it travels inside the .tflite file and
+Python, the browser and a phone all run this one copy. Pictures are (batch, SIDE, SIDE), grey from
+0 to 255, and negative where a picture that is not square leaves a gap.
+"""
+
+from typing import Any
+
+import tensorflow as tf
+
+SIDE = 96
+DIGIT_SPAN = 20  # MNIST's digits span 20 of its 28 pixels
+PAPER_WINDOW = 41  # wider than the thickest pen; anything wider still is a shadow
+FAINTEST_INK = 0.045  # as a share of the paper's brightness
+DARKEST_RULE = 0.35
+
+Tensor = Any
+
+
+def _slide(pool: Any, pictures: Tensor, size: int, padding: str = "SAME") -> Tensor:
+    """Pool down each column. Treating the columns as channels makes it ten times as fast."""
+    return pool(pictures[:, :, None, :], (size, 1), 1, padding)[:, :, 0, :]
+
+
+def _turn(pictures: Tensor) -> Tensor:
+    return tf.transpose(pictures, (0, 2, 1))
+
+
+def _square(pool: Any, pictures: Tensor, size: int, padding: str = "SAME") -> Tensor:
+    return _turn(_slide(pool, _turn(_slide(pool, pictures, size, padding)), size, padding))
+
+
+def _peak(pictures: Tensor) -> Tensor:
+    return tf.reduce_max(pictures, (1, 2), keepdims=True)
+
+
+def _total(pictures: Tensor) -> Tensor:
+    return tf.reduce_sum(pictures, (1, 2), keepdims=True)
+
+
+def _step(values: Tensor) -> Tensor:
+    """1 above zero, else 0, as arithmetic: LiteRT runs that faster than a comparison."""
+    return tf.clip_by_value(values * 1e6, 0.0, 1.0)
+
+
+def _dark_on_light(grey: Tensor, inside: Tensor) -> Tensor:
+    """Ink is the rare extreme. A shadow's edge has a dark and a light side, which cancel out."""
+    around = _square(tf.nn.avg_pool2d, grey * inside, PAPER_WINDOW)
+    around /= _square(tf.nn.avg_pool2d, inside, PAPER_WINDOW) + 1e-6
+    contrast = (grey - around) * inside
+    light_ink = _step(_total(contrast * contrast * contrast))
+    return (grey + light_ink * (1 - 2 * grey)) * inside
+
+
+def _paper(grey: Tensor, inside: Tensor) -> Tensor:
+    """The picture with its strokes painted over: the brightest nearby, then the darkest of that."""
+    margin = [(0, 0), (PAPER_WINDOW // 2,) * 2, (PAPER_WINDOW // 2,) * 2]
+    bright = _square(tf.nn.max_pool2d, tf.pad(grey, margin), PAPER_WINDOW)
+    # Dark along the edge is the table in a photo, but ink in a drawing, whose paper is one colour.
+    drawing = _step(_total(_step(grey - _peak(grey) + 0.01)) - 0.25 * _total(inside))
+    bright += drawing * (1 - tf.pad(inside, margin))
+    return -_square(tf.nn.max_pool2d, -bright, PAPER_WINDOW, "VALID")
+
+
+def _rules(ink: Tensor, inside: Tensor) -> Tensor:
+    """How dark each row is all the way across, allowing for a slight tilt."""
+    across = _slide(tf.nn.max_pool2d, ink, 5) + (1 - inside)
+    return -tf.reduce_max(-across, 2, keepdims=True)
+
+
+def find_ink(pictures: Tensor) -> Tensor:
+    """Ink as 1 and paper as 0, whatever their colours, without shadows or ruled lines."""
+    inside = _step(pictures + 0.5)
+    grey = _dark_on_light(pictures / 255, inside)
+    paper = _paper(grey, inside)
+    ink = (paper - grey) / tf.maximum(paper, 0.4) * inside
+    rules = tf.maximum(_rules(ink, inside), _turn(_rules(_turn(ink), _turn(inside))))
+    ink -= tf.minimum(rules, DARKEST_RULE)
+    strongest = _peak(ink)
+    ink = tf.clip_by_value((ink / tf.maximum(strongest, FAINTEST_INK) - 0.2) / 0.6, 0.0, 1.0)
+    return ink * _step(strongest - FAINTEST_INK)
+
+
+def _positions(count: int) -> Tensor:
+    return tf.range(count, dtype=tf.float32)[None, None, :] + 0.5
+
+
+def _profiles(reduce: Any, ink: Tensor) -> Tensor:
+    """The ink seen from above and from the side: (batch, 2, SIDE), for x and for y."""
+    return tf.stack([reduce(ink, 1), reduce(ink, 2)], 1)
+
+
+def _mean(values: Tensor, mass: Tensor) -> Tensor:
+    return tf.reduce_sum(values * mass, 2, True) / (tf.reduce_sum(mass, 2, True) + 1e-6)
+
+
+def _without_specks(ink: Tensor) -> Tensor:
+    """Drop what lies far from the bulk of the ink: a stray dot would stretch the frame."""
+    mass, at = _profiles(tf.reduce_sum, ink), _positions(SIDE)
+    distance = tf.square(at - _mean(at, mass))
+    near = _step(3.3**2 * _peak(_mean(distance, mass)) + 1 - distance)
+    return ink * near[:, :1] * _turn(near[:, 1:])
+
+
+def fit_to_frame(ink: Tensor) -> tuple[Tensor, Tensor]:
+    """Scale ink to span 20 pixels and put its centre of mass in the middle of 28.
+
+    Returns the digits, (batch, 28, 28, 1) from 0 to 255, and a window round each in the picture:
+    left, top, right and bottom, from 0 to 1.
+    """
+    ink, at = _without_specks(ink), _positions(SIDE)
+    inked = _step(_profiles(tf.reduce_max, ink) - 0.25)
+    end = tf.reduce_max(inked * (at + 0.5), 2, keepdims=True)
+    start = SIDE - tf.reduce_max(inked * (SIDE - at + 0.5), 2, keepdims=True)
+    span = tf.maximum(_peak(end - start), 1.0)
+    centre = _mean(at, _profiles(tf.reduce_sum, ink))
+
+    # Each new pixel is a weighted mean of old ones, so resampling is two matrix products.
+    stride = span / DIGIT_SPAN
+    wanted = centre + (_positions(28) - 14.5) * stride
+    reach = tf.maximum(0.8 * stride, 1.0)[..., None]
+    weights = tf.nn.relu(1 - tf.abs(wanted[..., None] - at[:, :, None]) / reach)
+    digits = weights[:, 1] @ ink @ _turn(weights[:, 0])
+    digits = tf.minimum(digits * (280 / (_peak(digits) + 1e-6)), 255.0)
+
+    middle, half = (start + end) / 2, 0.8 * span + 3
+    window = tf.concat([middle - half, middle + half], 1)[:, :, 0] / SIDE
+    return digits[..., None], window
+
+
+def frame(pictures: Tensor) -> Tensor:
+    """Both steps: pictures in, 28 x 28 digits out."""
+    return fit_to_frame(find_ink(tf.cast(pictures, tf.float32)))[0]
+
+
+def with_framing(classifier: Any) -> Any:
+    """A model from a picture to probabilities (all zero for a blank), the digit seen and its window."""
+    import keras
+
+    def framing(pictures: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        digits, window = fit_to_frame(find_ink(pictures[..., 0]))
+        return digits, window, _step(tf.reduce_max(digits, (1, 2)))
+
+    picture = keras.Input((SIDE, SIDE, 1), name="picture")
+    shapes = [(28, 28, 1), (4,), (1,)]
+    seen, window, found = keras.layers.Lambda(framing, output_shape=shapes)(picture)
+    return keras.Model(picture, [classifier(seen) * found, seen, window])
