@@ -20,8 +20,12 @@ class Run:
     """One run of a lesson. The quick profile does a little of everything, for tests."""
 
     quick: bool
-    output: Path
     scratch: Path
+
+    @property
+    def output(self) -> Path:
+        """The folder for files that the learner keeps. `keep_on_drive` moves it."""
+        return paths.output()
 
     def pick(self, full: T, quick: T) -> T:
         return quick if self.quick else full
@@ -63,4 +67,4 @@ def start(
     keras.utils.set_random_seed(seed)
     if quick:
         print("Quick profile: little data and little training, so expect low scores.")
-    return Run(quick, paths.output(), scratch)
+    return Run(quick, scratch)
