@@ -27,6 +27,8 @@ def _cells(lesson: Lesson, solved: bool) -> Iterator[Any]:
         labels = tags(cell)
         metadata = {"tags": labels} if labels else {}
         if "parameters" in labels:
+            if badge := colab.badge(lesson.solution if solved else lesson.learner):
+                yield new_markdown_cell(badge)
             yield new_code_cell(colab.setup_cell(), metadata={"tags": ["setup"]})
         if "exercise" in labels:
             exercise = markup.read_exercise(cell.source)

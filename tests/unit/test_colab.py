@@ -1,0 +1,123 @@
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from IPython.core.inputtransformer2 import TransformerManager
+
+from course_utils.authoring import colab as cells
+from course_utils.runtime import CourseError, Run, colab, paths
+
+
+@pytest.fixture
+def remote(tmp_path, monkeypatch):
+    """Gives a project with no address the git remote that it is called with."""
+    settings = tmp_path / "pyproject.toml"
+    settings.write_text('[project.urls]\n# Repository = ""\n')
+    monkeypatch.setattr(cells, "SETTINGS", settings)
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    return lambda url: subprocess.run(["git", "remote", "add", "origin", url], cwd=tmp_path)
+
+
+@pytest.fixture
+def google(home, tmp_path, monkeypatch):
+    stand_in = SimpleNamespace(files=SimpleNamespace(), drive=SimpleNamespace(mount=len))
+    monkeypatch.setitem(sys.modules, "google.colab", stand_in)
+    monkeypatch.setattr(colab, "DRIVE", tmp_path / "drive")
+    monkeypatch.setattr(paths, "_output", None)
+    return stand_in
+
+
+def test_a_remote_alone_changes_no_edition(remote):
+    before = cells.setup_cell()
+    remote("https://github.com/OWNER/fork")
+    assert cells.setup_cell() == before
+    assert "files.upload()" in before
+    assert cells.badge(paths.NOTEBOOKS / "00_setup.ipynb") is None
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://github.com/OWNER/NAME/",
+        "https://login:secret@github.com/OWNER/NAME.git",
+        "git@github.com:OWNER/NAME.git",
+        "ssh://git@github.com:22/OWNER/NAME.git",
+    ],
+)
+def test_an_adopted_remote_gives_badge_and_source_without_the_login(remote, url):
+    remote(url)
+    assert cells.adopt_remote() == "https://github.com/OWNER/NAME"
+    assert "secret" not in cells.SETTINGS.read_text()
+    assert " git+https://github.com/OWNER/NAME\n" in cells.setup_cell()
+    badge = cells.badge(paths.NOTEBOOKS / "00_setup.ipynb")
+    assert badge.endswith("/github/OWNER/NAME/blob/main/notebooks/00_setup.ipynb)")
+
+
+@pytest.mark.parametrize("url", ["../course", "https://login:secret@git.invalid/OWNER/NAME"])
+def test_a_remote_that_colab_cannot_open_is_refused(remote, url):
+    remote(url)
+    with pytest.raises(CourseError, match="GitHub only") as refusal:
+        cells.adopt_remote()
+    assert "secret" not in str(refusal.value)
+    assert cells.repository() is None
+
+
+def test_the_setup_cell_does_nothing_outside_colab():
+    names = {}
+    exec(TransformerManager().transform_cell(cells.setup_cell()), names)
+    assert names.keys() == {"__builtins__", "sys"}
+
+
+def test_setup_pins_what_colab_has_even_outside_the_courses_range(monkeypatch):
+    asked = []
+    monkeypatch.setattr(colab, "installed", {"keras": "9.0"}.get)
+    monkeypatch.setattr(
+        subprocess, "run", lambda pip, **_: asked.extend(pip) or SimpleNamespace(returncode=0)
+    )
+    colab.finish_setup()
+    assert [need for need in asked if need.startswith(("keras=", "keras<"))] == ["keras==9.0"]
+    assert any(need.startswith("ai-edge-litert") for need in asked)
+    assert not any(need.startswith(("jupyter>", "pytest")) for need in asked)
+
+
+def test_drive_becomes_home_and_no_bundle_is_lost(google, home, tmp_path):
+    on_drive = tmp_path / "drive" / "MyDrive" / "image-course"
+    for folder, text in ((home, "today"), (on_drive, "last week")):
+        (folder / "models" / "digits").mkdir(parents=True)
+        (folder / "models" / "digits" / "labels.txt").write_text(text)
+    run = Run(quick=False, scratch=tmp_path)
+    colab.keep_on_drive()
+    colab.keep_on_drive()
+    assert run.output == on_drive
+    assert (paths.models() / "digits" / "labels.txt").read_text() == "today"
+    assert [p.read_text() for p in paths.models().glob("previous/*/*")] == ["last week"]
+
+
+def test_a_folder_is_downloaded_as_a_zip(google, tmp_path):
+    (tmp_path / "app 1.0").mkdir()
+    (tmp_path / "app 1.0" / "index.html").touch()
+    sent = []
+    google.files.download = sent.append
+    colab.download(tmp_path / "app 1.0")
+    assert Path(sent[0]).name == "app 1.0.zip"
+    assert "app 1.0/index.html" in zipfile.ZipFile(sent[0]).namelist()
+
+
+def test_upload_returns_the_file_or_says_that_there_is_none(google):
+    google.files.upload = lambda: Path("photos.zip").write_text("zip")
+    assert colab.upload().read_text() == "zip"
+    google.files.upload = dict
+    with pytest.raises(CourseError, match="No file"):
+        colab.upload()
+
+
+def test_elsewhere_they_say_where_things_are(home, tmp_path, capsys):
+    colab.keep_on_drive()
+    colab.download(tmp_path)
+    assert paths.home() == home
+    assert tmp_path.name in capsys.readouterr().out.splitlines()[1]
+    with pytest.raises(CourseError, match="give the path"):
+        colab.upload()
