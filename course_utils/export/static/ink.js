@@ -1,0 +1,128 @@
+// Strokes from a mouse, pen, finger or keyboard. The app and the notebook's pad share this file.
+
+export const BOX = 280; // points are in a square of this side, whatever the size on the screen
+const PEN_WIDTH = 12;
+const KEY_STEP = 14;
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+// Paint black strokes on white, or a picture scaled to fit.
+export function paint(canvas, strokes, picture = null) {
+  const pen = canvas.getContext("2d");
+  pen.setTransform(canvas.width / BOX, 0, 0, canvas.height / BOX, 0, 0);
+  Object.assign(pen, { fillStyle: "#fff", strokeStyle: "#000", lineWidth: PEN_WIDTH });
+  Object.assign(pen, { lineCap: "round", lineJoin: "round", imageSmoothingQuality: "high" });
+  pen.fillRect(0, 0, BOX, BOX);
+  if (picture) {
+    const scale = BOX / Math.max(picture.width, picture.height);
+    const [width, height] = [picture.width * scale, picture.height * scale];
+    pen.drawImage(picture, (BOX - width) / 2, (BOX - height) / 2, width, height);
+  }
+  pen.beginPath();
+  for (const stroke of strokes) {
+    pen.moveTo(stroke[0][0] - 0.01, stroke[0][1]); // so that a tap leaves a dot
+    for (const [x, y] of stroke) pen.lineTo(x, y);
+  }
+  pen.stroke();
+}
+
+export class Ink {
+  #pointer = null;
+  #cursor = [BOX / 2, BOX / 4];
+  #keyboard = false;
+  #penDown = false;
+  strokes = [];
+  picture = null;
+
+  // Calls changed(false) while a stroke grows, and changed(true) when it ends.
+  constructor(canvas, changed) {
+    Object.assign(this, { canvas, changed });
+    canvas.tabIndex = 0;
+    canvas.setAttribute("role", "application");
+    canvas.setAttribute(
+      "aria-label",
+      "Drawing pad. Arrow keys move the pen, and Space puts it down or lifts it.",
+    );
+    canvas.onpointerdown = (event) => {
+      if (event.button !== 0 || this.#pointer !== null) return; // a second finger does not draw
+      this.#pointer = event.pointerId;
+      this.#keyboard = false;
+      canvas.setPointerCapture(event.pointerId);
+      this.#begin(this.#place(event));
+    };
+    canvas.onpointermove = (event) => {
+      if (event.pointerId === this.#pointer) this.#extend(this.#place(event));
+    };
+    canvas.onpointerup = canvas.onpointercancel = (event) => {
+      if (event.pointerId !== this.#pointer) return;
+      this.#pointer = null;
+      this.#lift();
+    };
+    canvas.onkeydown = (event) => this.#press(event);
+    canvas.onblur = () => {
+      this.#keyboard = false;
+      if (this.#pointer === null) this.#lift();
+    };
+    this.#repaint();
+  }
+
+  get drawing() {
+    return this.#penDown;
+  }
+
+  show(strokes, picture = null) {
+    Object.assign(this, { strokes, picture });
+    this.#penDown = false;
+    this.#repaint();
+  }
+
+  #place({ clientX, clientY }) {
+    const { left, top, width, height } = this.canvas.getBoundingClientRect();
+    const shares = [(clientX - left) / width, (clientY - top) / height];
+    return shares.map((share) => Math.round(share * BOX * 10) / 10);
+  }
+
+  #begin(point) {
+    this.strokes.push([]);
+    this.picture = null;
+    this.#penDown = true;
+    this.#extend(point);
+  }
+
+  #extend(point) {
+    if (!this.#penDown) return;
+    this.strokes.at(-1).push(point);
+    this.#repaint();
+    this.changed(false);
+  }
+
+  #lift() {
+    const wasDown = this.#penDown;
+    this.#penDown = false;
+    if (wasDown) this.changed(true);
+    this.#repaint();
+  }
+
+  #press(event) {
+    const step = ARROWS[event.key];
+    if (!step && event.key !== " ") return;
+    event.preventDefault();
+    event.stopPropagation();
+    this.#keyboard = true;
+    if (step) {
+      this.#cursor = this.#cursor.map((n, i) => Math.min(Math.max(n + step[i] * KEY_STEP, 0), BOX));
+      if (this.#penDown) this.#extend(this.#cursor);
+      else this.#repaint();
+    } else if (this.#penDown) this.#lift();
+    else this.#begin(this.#cursor);
+  }
+
+  #repaint() {
+    paint(this.canvas, this.strokes, this.picture);
+    if (!this.#keyboard) return;
+    const pen = this.canvas.getContext("2d");
+    Object.assign(pen, { strokeStyle: this.#penDown ? "#d55e00" : "#0072b2", lineWidth: 2 });
+    pen.beginPath();
+    pen.arc(...this.#cursor, PEN_WIDTH * 0.8, 0, 2 * Math.PI);
+    pen.stroke();
+  }
+}

@@ -1,0 +1,108 @@
+// The pad's browser half. widget.py puts ink.js in front of it.
+
+const PIECE = 500_000; // bytes a message: Jupyter drops the connection at 10 MB
+const LARGEST_FILE = 100e6;
+const SEND_EVERY = 80; // ms, while a stroke grows
+
+const LAYOUT = `
+  <div class="pad-side">
+    <canvas width="560" height="560" data-lm-suppress-shortcuts="true"></canvas>
+    <div class="pad-buttons">
+      <button type="button" class="pad-clear">Clear</button>
+      <button type="button" class="pad-upload">Upload a photo</button>
+      <input type="file" accept="image/*,.heic,.heif" hidden>
+    </div>
+  </div>
+  <div class="pad-side">
+    <div class="pad-top">
+      <div aria-live="polite" aria-atomic="true">
+        <div class="pad-answer"></div><div class="pad-note"></div>
+      </div>
+      <figure><img alt="The picture that the model saw"><figcaption>What the model saw</figcaption></figure>
+    </div>
+    <div class="pad-bars"></div>
+  </div>
+  <div class="pad-error" role="alert"></div>`;
+
+function render({ model, el }) {
+  el.classList.add("course-pad");
+  el.innerHTML = LAYOUT;
+  const part = (selector) => el.querySelector(selector);
+  const copy = (strokes) => structuredClone(strokes); // the model notices only a new array
+
+  let lastSent = 0;
+  const ink = new Ink(part("canvas"), (ended) => {
+    if (!ended && performance.now() - lastSent < SEND_EVERY) return;
+    lastSent = performance.now();
+    model.set("strokes", copy(ink.strokes));
+    model.save_changes();
+  });
+
+  async function showDrawing() {
+    const photo = model.get("photo");
+    const picture = photo ? Object.assign(new Image(), { src: photo }) : null;
+    await picture?.decode();
+    if (ink.drawing || photo !== model.get("photo")) return;
+    const strokes = copy(model.get("strokes"));
+    ink.show(strokes, strokes.length ? null : picture);
+  }
+
+  function showReading() {
+    const { probabilities = [], seen, error = "" } = model.get("reading");
+    const labels = model.get("labels");
+    const most = Math.max(0, ...probabilities);
+    const best = most > 0 ? probabilities.indexOf(most) : -1;
+    const percent = (share) => `${Math.round(100 * share)}%`;
+    part(".pad-answer").textContent = labels[best] ?? "";
+    part(".pad-note").textContent =
+      best >= 0 ? `probability ${percent(most)}` : seen ? "No digit" : "Draw a digit";
+    part(".pad-error").textContent = error;
+    part("figure").style.visibility = seen ? "visible" : "hidden";
+    if (seen) part("img").src = seen;
+    const rows = labels.map((label, index) => {
+      const row = document.createElement("div");
+      const share = percent(probabilities[index] ?? 0);
+      row.innerHTML = "<span></span><i></i><span></span>";
+      row.firstChild.textContent = label;
+      row.lastChild.textContent = best >= 0 ? share : "";
+      row.style.setProperty("--share", share);
+      row.classList.toggle("pad-best", index === best);
+      return row;
+    });
+    part(".pad-bars").replaceChildren(...rows);
+  }
+
+  async function upload(file) {
+    if (file.size > LARGEST_FILE) {
+      part(".pad-error").textContent = `${file.name} is over ${LARGEST_FILE / 1e6} MB.`;
+      return;
+    }
+    part(".pad-note").textContent = "Reading the photo …";
+    const bytes = await file.arrayBuffer();
+    for (let start = 0; start === 0 || start < bytes.byteLength; start += PIECE) {
+      const last = start + PIECE >= bytes.byteLength;
+      const piece = bytes.slice(start, start + PIECE);
+      model.send({ name: file.name, start, last }, undefined, [piece]);
+    }
+  }
+
+  part(".pad-clear").onclick = () => {
+    ink.show([]);
+    model.set("strokes", []);
+    model.set("photo", "");
+    model.save_changes();
+    part(".pad-error").textContent = "";
+  };
+  part(".pad-upload").onclick = () => part("input").click();
+  part("input").onchange = async ({ target }) => {
+    if (target.files.length) await upload(target.files[0]);
+    target.value = "";
+  };
+  model.on("change:strokes", showDrawing);
+  model.on("change:photo", showDrawing);
+  model.on("change:reading", showReading);
+  showDrawing();
+  showReading();
+}
+
+export default { render };

@@ -1,0 +1,114 @@
+"""The pad's Python half. It keeps to the API of anywidget 0.9, which Colab has."""
+
+import base64
+import io
+from collections.abc import Callable, Iterable
+from importlib.resources import files
+from typing import Any
+
+import anywidget
+import numpy as np
+import traitlets
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from course_utils.data.images import BadImage, open_image
+from course_utils.handwriting.strokes import BOX, Strokes, render
+from course_utils.runtime import CourseError
+
+Reader = Callable[[Image.Image], tuple[ArrayLike, ArrayLike]]
+
+
+def _source(*names: str) -> str:
+    return "\n".join((files("course_utils") / name).read_text("utf-8") for name in names)
+
+
+def _data_url(picture: Image.Image, form: str) -> str:
+    buffer = io.BytesIO()
+    picture.save(buffer, form)
+    return f"data:image/{form};base64,{base64.b64encode(buffer.getvalue()).decode()}"
+
+
+class DrawingPad(anywidget.AnyWidget):
+    """Calls `read(image)` at each change, and shows the `(probabilities, seen)` that it returns.
+
+    `seen` has pixels of 0 to 255. Probabilities that are all zero mean "no digit".
+    `image` is the picture on the pad now.
+    """
+
+    _esm = _source("export/static/ink.js", "pad/pad.js")
+    _css = _source("pad/pad.css")
+
+    labels = traitlets.List(traitlets.Unicode()).tag(sync=True)
+    strokes = traitlets.List().tag(sync=True)
+    photo = traitlets.Unicode().tag(sync=True)  # a small copy of the upload, to show
+    reading = traitlets.Dict().tag(sync=True)  # probabilities and seen, or error, or nothing
+
+    def __init__(
+        self, read: Reader, labels: Iterable[Any] = range(10), strokes: Strokes | None = None
+    ) -> None:
+        start = [np.asarray(s, float).tolist() for s in (() if strokes is None else strokes)]
+        super().__init__(labels=[str(label) for label in labels], strokes=start)
+        self._read = read
+        self._upload = bytearray()
+        self.image = render(start)
+        if start:
+            self.reading = self._reading()  # a mistake in `read` stops the cell, with its traceback
+        self.observe(self._redrawn, "strokes")
+        self.observe(self._photo_changed, "photo")
+        self.on_msg(self._received)
+
+    def __repr__(self) -> str:
+        return "DrawingPad (run this cell to draw)"
+
+    def _reading(self) -> dict[str, Any]:
+        probabilities, seen = self._read(self.image.copy())
+        probabilities = np.asarray(probabilities, float).ravel()
+        if len(probabilities) != len(self.labels) or not np.isfinite(probabilities).all():
+            raise CourseError(
+                f"`read` must give {len(self.labels)} probabilities, one a label and none of them "
+                f"nan. It gave {np.array2string(probabilities, precision=2, threshold=12)}."
+            )
+        pixels = np.asarray(seen, float).squeeze().clip(0, 255).astype(np.uint8)
+        return {
+            "probabilities": probabilities.tolist(),
+            "seen": _data_url(Image.fromarray(pixels), "png"),
+        }
+
+    def _show(self, image: Image.Image) -> None:
+        self.image = image
+        try:
+            self.reading = self._reading()
+        except Exception as error:  # in a callback, Jupyter would hide it in the log console
+            self.reading = {"error": f"`read` stopped with {type(error).__name__}: {error}"}
+
+    def _redrawn(self, _change: Any = None) -> None:
+        self.photo = ""
+        if self.strokes:
+            self._show(render(self.strokes))
+        else:
+            self.image, self.reading = render([]), {}
+
+    def _photo_changed(self, _change: Any) -> None:
+        if not (self.photo or self.strokes):
+            self._redrawn()
+
+    def _received(self, _pad: Any, message: dict[str, Any], buffers: list[memoryview]) -> None:
+        """A photo comes in pieces, as a whole one may be more than a kernel's message can hold."""
+        self._upload[message["start"] :] = buffers[0]
+        if message["last"]:
+            content, self._upload = self._upload, bytearray()
+            self._open(message["name"], content)
+
+    def _open(self, name: str, content: bytearray) -> None:
+        self.strokes = []
+        self._redrawn()
+        try:
+            image = open_image(bytes(content))
+        except BadImage as error:
+            self.reading = {"error": f"{name} {error.reason}"}
+            return
+        preview = image.copy()
+        preview.thumbnail((2 * BOX, 2 * BOX))
+        self.photo = _data_url(preview, "jpeg")
+        self._show(image)
