@@ -1,0 +1,130 @@
+"""Finds the photos of cats and dogs: in COURSE_DATA, else in the cache, else by download."""
+
+import hashlib
+import os
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from course_utils.data.archives import unpack
+from course_utils.data.caching import cached_folder
+from course_utils.data.practice import draw_practice_set
+from course_utils.data.progress import progress_bar
+from course_utils.runtime import CourseError, paths
+
+URL = "https://download.mlcc.google.com/mledu-datasets/cats_and_dogs_filtered.zip"
+FOLDERS = {"filtered": "cats_and_dogs_filtered", "tfds": "cats_vs_dogs"}
+ZIP_NAME = f"{FOLDERS['filtered']}.zip"
+# Of the 3,000 photos and their names, since Google publishes no checksum of the zip.
+DIGEST = "9496d599b88a904a2f1ec10f1756e5a060b7dc55b7cf24cf3d77f341cf1c0097"
+_CLASS_FOLDERS = ("train/cats", "train/dogs", "validation/cats", "validation/dogs")
+
+
+class Found(NamedTuple):
+    folder: Path  # holds train/ and validation/, each with a folder a class
+    practice: bool
+
+
+def find_cats_and_dogs(source: str = "filtered", practice: bool = False) -> Found:
+    """Google's 3,000 photos, or all of TFDS's `cats_vs_dogs`; failing that, the practice set."""
+    if source not in FOLDERS:
+        raise CourseError(f'The source must be "filtered" or "tfds", not "{source}".')
+    if not practice:
+        try:
+            fill = _fetch_filtered if source == "filtered" else _fetch_tfds
+            return Found(_provided(source) or cached_folder(FOLDERS[source], fill), False)
+        except CourseError as error:
+            print(f"The photos of cats and dogs could not be had. {error}\n{_cure(source)}")
+    print("Using a PRACTICE set of drawn rings and stripes. Its scores say nothing about photos.")
+    return Found(cached_folder("practice-rings-and-stripes", draw_practice_set), True)
+
+
+def photos_digest(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for place in _CLASS_FOLDERS:
+        for name in sorted(file.name for file in (folder / place).glob("[!.]*.jpg")):
+            content = hashlib.sha256((folder / place / name).read_bytes()).hexdigest()
+            digest.update(os.fsencode(f"{content} {place}/{name}\n"))
+    return digest.hexdigest()
+
+
+def _cure(source: str) -> str:
+    if source == "tfds":
+        return (
+            f'Use the source "filtered", or copy the folder {FOLDERS[source]} from the cache of a '
+            "computer that has it into the folder that COURSE_DATA names."
+        )
+    folder = paths.shown(paths.extra_data() or paths.home())
+    return f"Download {URL}\nand put {ZIP_NAME} in {folder}, then run this again."
+
+
+def _own_folders() -> list[Path]:
+    return [folder for folder in (paths.extra_data(), paths.home()) if folder]
+
+
+def _provided(source: str) -> Path | None:
+    """An unpacked copy. Unzipping by hand may wrap it in a second folder of the same name."""
+    name = FOLDERS[source]
+    for base in _own_folders():
+        for folder in (base / name, base / name / name, base.parent / name):
+            inside = folder.is_relative_to(base)  # COURSE_DATA may name the copy itself
+            if inside and all(any((folder / place).glob("*.jpg")) for place in _CLASS_FOLDERS):
+                if source == "filtered" and photos_digest(folder) != DIGEST:
+                    print(f"{paths.shown(folder)} differs from Google's set, so scores may differ.")
+                return folder
+    return None
+
+
+def _fetch_filtered(folder: Path) -> None:
+    with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
+        own = (base / ZIP_NAME for base in _own_folders() if (base / ZIP_NAME).is_file())
+        archive = next(own, None) or _download(Path(temporary, ZIP_NAME))
+        unpack(archive, Path(temporary, "unpacked"))
+        photos = Path(temporary, "unpacked", FOLDERS["filtered"])
+        if photos_digest(photos) != DIGEST:
+            raise CourseError(f"{ZIP_NAME} does not hold the expected photos.")
+        for part in ("train", "validation"):
+            (photos / part).rename(folder / part)
+
+
+def _require_network() -> None:
+    if paths.offline():
+        raise CourseError("COURSE_OFFLINE forbids the download.")
+
+
+def _download(file: Path) -> Path:
+    _require_network()
+    import pooch
+
+    with progress_bar("Downloading", total=1, unit="B", unit_scale=True) as bar:
+        try:
+            pooch.HTTPDownloader(progressbar=bar, chunk_size=2**16, timeout=30)(URL, file, None)
+        except OSError as error:
+            raise CourseError(f"The download failed ({type(error).__name__}).") from error
+    return file
+
+
+def _fetch_tfds(folder: Path) -> None:
+    """TFDS has one split. Every fifth photo, by its number, is held out as Google's zip does."""
+    _require_network()
+    os.environ.setdefault("NO_GCE_CHECK", "true")
+    import tensorflow_datasets as tfds
+
+    # Otherwise TFDS looks in its gs:// bucket first, which takes minutes where that is blocked.
+    tfds.core.utils.gcs_utils._is_gcs_disabled = True
+    for place in _CLASS_FOLDERS:
+        (folder / place).mkdir(parents=True)
+    try:
+        examples = tfds.load(
+            "cats_vs_dogs",
+            split="train",
+            data_dir=paths.cache() / "tensorflow_datasets",
+            decoders={"image": tfds.decode.SkipDecoding()},
+        )
+        for example in progress_bar("Writing photos", tfds.as_numpy(examples), unit=" photos"):
+            animal = ("cat", "dog")[example["label"]]
+            number = int(Path(example["image/filename"].decode()).stem)
+            part = "train" if number % 5 else "validation"
+            (folder / part / f"{animal}s" / f"{animal}.{number}.jpg").write_bytes(example["image"])
+    except Exception as error:  # TFDS has no common class for its failures
+        raise CourseError(f"TensorFlow Datasets failed: {str(error)[:200]}") from error

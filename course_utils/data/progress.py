@@ -1,0 +1,10 @@
+"""The progress bar of long file work. It appears only if there is a wait, and clears itself."""
+
+import sys
+from typing import Any
+
+from tqdm import tqdm
+
+
+def progress_bar(title: str, items: Any = None, shown: bool = True, **options: Any) -> Any:
+    return tqdm(items, title, file=sys.stdout, leave=False, delay=0.5, disable=not shown, **options)
