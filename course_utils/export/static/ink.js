@@ -61,6 +61,7 @@ export class Ink {
     canvas.onblur = () => {
       this.#keyboard = false;
       if (this.#pointer === null) this.#lift();
+      this.#repaint();
     };
     this.#repaint();
   }
@@ -96,10 +97,10 @@ export class Ink {
   }
 
   #lift() {
-    const wasDown = this.#penDown;
+    if (!this.#penDown) return;
     this.#penDown = false;
-    if (wasDown) this.changed(true);
-    this.#repaint();
+    this.changed(true);
+    if (this.#keyboard) this.#repaint();
   }
 
   #press(event) {

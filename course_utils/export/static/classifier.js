@@ -1,0 +1,129 @@
+// From a picture to probabilities, as export/classifier.py does it, and for other people's models.
+
+import { Tensor, loadAndCompile } from "./runtime/litert.js";
+import { cropToWindow, fitInSquare, flatten, resize } from "./pixels.js";
+import { fixBatchSize } from "./tflite.js";
+
+const SEEN_SHAPE = "1,28,28,1";
+const WINDOW_SHAPE = "1,4";
+const SMALL_WINDOW = 0.6;
+const MOST_LOOKS = 3;
+const ARRAYS = { float32: Float32Array, uint8: Uint8Array };
+const RANGES = {
+  byte: (value) => value,
+  unit: (value) => value / 255,
+  signed: (value) => value / 127.5 - 1,
+  imagenet: (value, c) => (value / 255 - [0.485, 0.456, 0.406][c]) / [0.229, 0.224, 0.225][c],
+};
+
+const count = (shape) => shape.reduce((a, b) => a * b, 1);
+
+function pictureLayout(shape) {
+  const [batch, a, b, c = 1] = shape;
+  if (batch === 1 && shape.length === 2 && Number.isInteger(Math.sqrt(a)) && a >= 64) {
+    return { height: Math.sqrt(a), width: Math.sqrt(a), channels: 1 };
+  }
+  if (batch === 1 && [3, 4].includes(shape.length)) {
+    if (c === 1 || c === 3) return { height: a, width: b, channels: c };
+    if (a === 1 || a === 3) return { height: b, width: c, channels: a, channelsFirst: true };
+  }
+  throw new Error(`takes numbers of shape [${shape.join(", ")}], which is not one picture.`);
+}
+
+// Models end in probabilities, in bytes, in one sigmoid for two classes, or in raw scores.
+function asProbabilities(output) {
+  const values = Array.from(output, (value) => (output instanceof Uint8Array ? value / 255 : value));
+  if (!values.every(Number.isFinite)) throw new Error("gave no usable numbers for this picture.");
+  const bounded = values.every((value) => value >= 0 && value <= 1.001);
+  if (bounded) return values.length === 1 ? [1 - values[0], values[0]] : values;
+  if (values.length === 1) values.unshift(0);
+  const most = values.reduce((a, b) => Math.max(a, b));
+  const powers = values.map((value) => Math.exp(value - most));
+  const total = powers.reduce((a, b) => a + b);
+  return powers.map((power) => power / total);
+}
+
+// The messages of its errors follow the name of the model's file.
+export class Classifier {
+  static async open(bytes) {
+    if (new TextDecoder().decode(bytes.subarray(4, 8)) !== "TFL3") {
+      throw new Error("is not a .tflite model.");
+    }
+    let model;
+    try {
+      model = await loadAndCompile(fixBatchSize(bytes), { accelerator: "wasm" });
+    } catch (error) {
+      throw new Error(
+        "is damaged, or needs something that browsers lack. Convert it again, with built-in " +
+          `operations and a float32 or uint8 input and output. (${error.message})`,
+      );
+    }
+    const classifier = new Classifier(model);
+    // The first run is the slowest, and shows whether the model runs at all.
+    const stripes = new Uint8ClampedArray(4 * 64 * 64).map((_, i) => i % 251);
+    await classifier.classify(new ImageData(stripes, 64));
+    return classifier;
+  }
+
+  constructor(model) {
+    const [inputs, outputs] = [model.getInputDetails(), model.getOutputDetails()];
+    const shapes = outputs.map(({ shape }) => shape.join());
+    this.model = model;
+    this.input = inputs[0];
+    this.seenAt = shapes.indexOf(SEEN_SHAPE);
+    this.windowAt = shapes.indexOf(WINDOW_SHAPE);
+    this.framed = outputs.length === 3 && this.seenAt >= 0 && this.windowAt >= 0;
+    this.scoresAt = this.framed ? 3 - this.seenAt - this.windowAt : 0;
+    const scores = outputs[this.scoresAt].shape;
+    const plain = outputs.length === 1 && count(scores) === Math.max(...scores);
+    if (inputs.length !== 1 || !(this.framed || plain)) {
+      throw new Error("is not an image classifier, with one picture in and one score a class out.");
+    }
+    if (![...inputs, ...outputs].every(({ dtype }) => dtype in ARRAYS)) {
+      throw new Error("needs a float32 or uint8 input and output. Convert it again with those.");
+    }
+    this.layout = pictureLayout(this.input.shape);
+    this.classes = Math.max(count(scores), 2);
+  }
+
+  // `rgba` is an ImageData, and may be overwritten. All-zero probabilities mean "no digit".
+  classify(rgba, settings = {}) {
+    return this.framed ? this.#readDigit(flatten(rgba, 1)) : this.#readPhoto(rgba, settings);
+  }
+
+  async #run(values) {
+    const input = new Tensor(values, this.input.shape);
+    const outputs = await this.model.run([input]);
+    const arrays = outputs.map((output) => output.toTypedArray().slice());
+    for (const tensor of [input, ...outputs]) tensor.delete();
+    return arrays;
+  }
+
+  async #readPhoto(rgba, { invert = false, grayscale = false, range = "byte" }) {
+    const { width, height, channels, channelsFirst } = this.layout;
+    const seen = resize(flatten(rgba, grayscale ? 1 : channels), width, height);
+    if (invert) seen.data = seen.data.map((value) => 255 - value);
+    const scale = RANGES[this.input.dtype === "uint8" ? "byte" : range];
+    const area = width * height;
+    const values = new ARRAYS[this.input.dtype](area * channels);
+    for (let p = 0; p < area; p++) {
+      for (let c = 0; c < channels; c++) {
+        const value = seen.data[seen.channels === 1 ? p : 3 * p + c];
+        values[channelsFirst ? c * area + p : p * channels + c] = scale(value, c);
+      }
+    }
+    return { probabilities: asProbabilities((await this.#run(values))[0]), seen };
+  }
+
+  async #readDigit(picture) {
+    let outputs;
+    for (let look = 0; look < MOST_LOOKS; look++) {
+      outputs = await this.#run(fitInSquare(picture, this.layout.width));
+      const window = outputs[this.windowAt];
+      if (!outputs[this.scoresAt].some(Boolean) || window[2] - window[0] >= SMALL_WINDOW) break;
+      picture = cropToWindow(picture, window);
+    }
+    const seen = { data: Uint8Array.from(outputs[this.seenAt]), width: 28, height: 28, channels: 1 };
+    return { probabilities: Array.from(outputs[this.scoresAt]), seen };
+  }
+}
