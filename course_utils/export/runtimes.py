@@ -65,7 +65,7 @@ def fetch(name: str) -> Path:
     import pooch
 
     package, member, digest = FILES[name]
-    folder = paths.cache() / "runtimes" / package.replace("/", "-").lstrip("@")
+    folder = paths.downloads("runtimes") / package.replace("/", "-").lstrip("@")
     npm = shutil.which("npm")
     downloader = (
         (lambda _url, target, _pooch: _from_npm(npm, package, member, target)) if npm else None

@@ -35,6 +35,18 @@ def extra_data() -> Path | None:
     return _from_environment("COURSE_DATA")
 
 
+def downloads(name: str) -> Path:
+    """Where one kind of download is: in a folder that `course pack` wrote, else in the cache."""
+    pack = extra_data()
+    return pack / name if pack and (pack / name).is_dir() else cache() / name
+
+
+def settings() -> dict[str, str]:
+    """The folder settings in full, for a process that starts in another folder."""
+    folders = {"COURSE_HOME": home(), "COURSE_CACHE": cache(), "COURSE_DATA": extra_data()}
+    return {name: str(folder) for name, folder in folders.items() if folder}
+
+
 def offline() -> bool:
     return os.environ.get("COURSE_OFFLINE", "") not in ("", "0")
 

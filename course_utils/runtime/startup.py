@@ -13,6 +13,7 @@ from course_utils.runtime.errors import CourseError
 from course_utils.runtime.quiet import load_tensorflow
 
 T = TypeVar("T")
+PACKED_WEIGHTS = "packed-weights"  # within a folder that `course pack` wrote
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,10 @@ def start(
     quick = profile == "quick"
     if data_dir:
         os.environ["COURSE_DATA"] = str(data_dir)
+    if (pack := paths.extra_data()) and (pack / PACKED_WEIGHTS).is_dir():
+        # The Hugging Face client reads these once, when it is imported.
+        os.environ["HF_HUB_CACHE"] = str(pack / PACKED_WEIGHTS)
+        os.environ.setdefault("HF_HUB_OFFLINE", "1")
     scratch = Path(tempfile.mkdtemp(prefix="course-"))
     atexit.register(shutil.rmtree, scratch, ignore_errors=True)
     if output_dir:
