@@ -2,19 +2,24 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
 TEST_ENV := COURSE_OFFLINE=1 NO_GCE_CHECK=true
+CHECK_VERSION := course_utils/runtime/python_version.py
+COLAB_PYTHON ?= python3.13
 
-.PHONY: install lab test lint notebooks outputs bench reference lock
+.PHONY: install lab test test-colab lint notebooks outputs address wheel site bench reference lock
 
 install: $(READY)
 
+# A sound .venv is kept, whatever PYTHON is now. A half-made one is made again.
 $(READY): requirements.txt pyproject.toml
-	@$(PYTHON) course_utils/runtime/python_version.py
-	test -x $(BIN)/uv || ($(PYTHON) -m venv .venv && $(BIN)/pip install --quiet uv)
+	@(test -x $(BIN)/uv -o -x $(BIN)/pip && $(BIN)/python $(CHECK_VERSION) 2>/dev/null) || \
+		($(PYTHON) $(CHECK_VERSION) && $(PYTHON) -m venv --clear .venv)
+	@echo "Installing the course's libraries. The first time, this takes a few minutes."
+	test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet uv
 	$(BIN)/uv pip install --quiet --python .venv --compile-bytecode -r requirements.txt -e .
 	touch $@
 
 lab: $(READY)
-	$(BIN)/course lab
+	$(BIN)/course lab $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -29,12 +34,36 @@ test: lint
 	$(TEST_ENV) $(BIN)/pytest -n 2 --dist loadgroup --nbval-lax tests notebooks/*.ipynb
 endif
 
+.venv-colab/installed: tests/colab/requirements.txt | $(READY)
+	$(BIN)/uv venv --quiet --clear --python $(COLAB_PYTHON) .venv-colab
+	$(BIN)/uv pip install --quiet --python .venv-colab -r $<
+	touch $@
+
+test-colab: wheel .venv-colab/installed
+	$(TEST_ENV) $(BIN)/pytest -v tests/colab/lessons_in_colab.py $(if $(LESSON),-k $(LESSON)_)
+
 notebooks: $(READY)
 	$(BIN)/python -m course_utils.authoring notebooks $(LESSON)
 
 outputs: notebooks
 	$(BIN)/python -m course_utils.authoring outputs $(LESSON)
 
+address: $(READY)
+	$(BIN)/python -m course_utils.authoring.colab
+	$(BIN)/python -m course_utils.authoring notebooks
+
+wheel: $(READY)
+	$(BIN)/uv build --quiet --wheel --clear --out-dir dist
+
+site: $(READY)
+	$(BIN)/python -m course_utils.authoring.site site
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks
+
+reference: $(READY)
+	$(BIN)/python -m course_utils.authoring.reference
+
 lock: $(READY)
 	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \
-		--custom-compile-command "make lock" -o requirements.txt
+		--custom-compile-command "make lock" -o requirements.txt $(ARGS)

@@ -1,0 +1,16 @@
+"""Stands in for the calls to google.colab that the course and its libraries make."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+from types import ModuleType
+
+files, output = (ModuleType(f"{__name__}.{name}") for name in ("files", "output"))
+sys.modules.update({module.__name__: module for module in (files, output)})
+
+files.upload = lambda: shutil.copy(os.environ["FILE_TO_UPLOAD"], ".")
+files.download = lambda path: print(f"Downloading {Path(path).stat().st_size} bytes")
+output.enable_custom_widget_manager = lambda: None
+output._widgets = type("Widgets", (), {"_installed_url": None})
+output.serve_kernel_port_as_iframe = lambda port, **_: print(f"Showing port {port}")
