@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from course_utils.data.digit_csv import is_table, read_digit_csv
-from course_utils.data.photos import read_photos
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -33,12 +32,15 @@ def _table(path: Path) -> tuple[dict[str, Any], str]:
 
 
 def _photos(path: Path, progress: bool) -> tuple[dict[str, Any], str]:
+    from course_utils.data.photos import read_photos  # slow to import, and no table needs it
+
     photos = read_photos(path, progress=progress)
     facts = {
         "classes": photos.counts,
         "splits": {part: len(members) for part, members in photos.parts.items() if members},
         "unlabelled": len(photos.unlabelled),
-        "skipped": photos.skipped,
+        "skipped": list(photos.skipped),
+        "reasons": photos.skipped,
         "warnings": photos.warnings,
     }
     return facts, photos.describe(most=None)

@@ -2,7 +2,7 @@
 
 import contextlib
 import hashlib
-import tempfile
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 
@@ -27,12 +27,15 @@ def cached_folder(name: str, fill: Callable[[Path], object]) -> Path:
         with contextlib.suppress(OSError):
             if folder.is_dir() and stamp.read_bytes() == _stamp(folder):
                 return folder
-        with tempfile.TemporaryDirectory(prefix=".filling-", dir=folder.parent) as temporary:
-            draft = Path(temporary, "new")
-            draft.mkdir()
-            fill(draft)
+        work = folder.with_name(f".{folder.name}.filling")
+        shutil.rmtree(work, ignore_errors=True)  # left by a process that was killed
+        (work / "new").mkdir(parents=True)
+        try:
+            fill(work / "new")
             if folder.exists():
-                folder.rename(Path(temporary, "old"))
-            draft.rename(folder)
+                folder.rename(work / "old")
+            (work / "new").rename(folder)
             stamp.write_bytes(_stamp(folder))
+        finally:
+            shutil.rmtree(work, ignore_errors=True)
     return folder

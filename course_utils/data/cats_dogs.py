@@ -72,7 +72,9 @@ def _provided(source: str) -> Path | None:
                 if source == "filtered" and photos_digest(folder) != DIGEST:
                     print(f"{paths.shown(folder)} differs from Google's set, so scores may differ.")
                 return folder
-    return None
+    # A cache copied from another computer has new file dates, but may be whole all the same.
+    cached = paths.cache() / name
+    return cached if source == "filtered" and photos_digest(cached) == DIGEST else None
 
 
 def _fetch_filtered(folder: Path) -> None:
@@ -105,13 +107,11 @@ def _download(file: Path) -> Path:
 
 
 def _fetch_tfds(folder: Path) -> None:
-    """TFDS has one split. Every fifth photo, by its number, is held out as Google's zip does."""
+    """TFDS has one split. Every fifth photo, by its number, goes under validation/."""
     _require_network()
     os.environ.setdefault("NO_GCE_CHECK", "true")
     import tensorflow_datasets as tfds
 
-    # Otherwise TFDS looks in its gs:// bucket first, which takes minutes where that is blocked.
-    tfds.core.utils.gcs_utils._is_gcs_disabled = True
     for place in _CLASS_FOLDERS:
         (folder / place).mkdir(parents=True)
     try:
@@ -119,6 +119,9 @@ def _fetch_tfds(folder: Path) -> None:
             "cats_vs_dogs",
             split="train",
             data_dir=paths.cache() / "tensorflow_datasets",
+            download_and_prepare_kwargs={
+                "download_config": tfds.download.DownloadConfig(try_download_gcs=False)
+            },
             decoders={"image": tfds.decode.SkipDecoding()},
         )
         for example in progress_bar("Writing photos", tfds.as_numpy(examples), unit=" photos"):

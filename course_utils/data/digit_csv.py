@@ -21,7 +21,7 @@ _SEPARATORS = ",;\t| "
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _LABEL_NAME = re.compile(r"(true.?|class.?|digit.?)?(labels?|class|digit|target|y)")
 _INDEX_NAME = re.compile(r"|unnamed.*|(image|row)?.?(id|index|idx)|row")
-_NEEDED = f"A digit table needs {PIXELS} pixel columns (28 x 28), with or without a label column."
+_NEEDED = f"A digit table needs {PIXELS} pixel columns (28 x 28), and may have a label column too."
 
 Lines = dict[int, str]  # by line number
 
@@ -31,7 +31,8 @@ class _Fault(Exception):
 
 
 def is_table(path: Path | str) -> bool:
-    return Path(path).suffix.lower() in SUFFIXES and not Path(path).is_dir()
+    name = Path(path).name.lower()
+    return name.endswith(SUFFIXES) and not name.endswith(".tar.gz") and not Path(path).is_dir()
 
 
 def read_digit_csv(path: Path | str) -> tuple[NDArray[np.uint8], NDArray[np.uint8] | None]:
@@ -44,6 +45,8 @@ def read_digit_csv(path: Path | str) -> tuple[NDArray[np.uint8], NDArray[np.uint
         pixels, labels = _columns(header, rows, separator)
         images = _scaled(pixels, rows).reshape(-1, 28, 28)
         if labels is None:
+            if 1 < pixels[:, 0].max() <= 9 and not pixels[:, 1].any():
+                raise _Fault(f"seems to have labels and only {PIXELS - 1} pixels. {_NEEDED}")
             return images, None
         _refuse(~_is_digit(labels), rows, "has a label that is not a digit from 0 to 9.")
         return images, labels.astype(np.uint8)
@@ -114,7 +117,7 @@ def _header_and_rows(lines: Lines, separator: str) -> tuple[list[str] | None, Li
         plain = line.count(separator) + 1 == width
         if not plain and (found := len(_cells(line, separator))) != width:
             raise _Fault(
-                f"has {found} columns on line {number}, but {width} on line {first}. "
+                f"has {found} column(s) on line {number}, but {width} on line {first}. "
                 "Mend or delete the odd line."
             )
     return cells if is_header else None, rows

@@ -89,15 +89,18 @@ def _decode(file: IO[bytes], head: bytes, at_least: int | None) -> Image.Image:
     image = Image.open(file, formats=_phone_formats() if head[4:8] == b"ftyp" else FORMATS)
     if image.width * image.height > MAX_PIXELS:
         raise Image.DecompressionBombError
-    if at_least:
-        image.draft(None, (at_least, at_least))
+    drafted = image.draft(None, (at_least, at_least)) if at_least else None
     huge = image.width * image.height > _HUGE_PIXELS
     with _ONE_HUGE_IMAGE_AT_A_TIME if huge else contextlib.nullcontext():
         image.load()
         if huge and at_least:
             # Shrinking first keeps the copies made below small. Any mode can be sampled so.
             step = max(1, min(image.size) // max(2 * at_least, 2000))
-            return _plain(image.resize((image.width // step, image.height // step), 0))
+            size = (image.width // step, image.height // step)
+            return _plain(image.resize(size, Image.Resampling.NEAREST))
+        if drafted and (box := drafted[1])[2:] != image.size:
+            # A reduced JPEG is padded to whole pixels, which would shift the picture a little.
+            return _plain(image.resize((int(box[2]), int(box[3])), Image.Resampling.BILINEAR, box))
         return _plain(image)
 
 

@@ -99,7 +99,12 @@ def _by_file_name(names: Names) -> Classes:
 
 
 def _classes(folder: _Folder) -> Classes:
-    by_folder = {name: sub.everything() for name, sub in folder.folders.items()}
+    # Many zips hold a second copy of the class folders in a folder beside them.
+    by_folder = {
+        name: sub.everything()
+        for name, sub in folder.folders.items()
+        if len(sub.folders.keys() & folder.folders.keys()) < 2
+    }
     by_name = _by_file_name(folder.photos)
     in_classes = sum(len(sub.everything()) for sub in folder.folders.values() if not sub.role)
     if len(by_name) > 1 and (len(by_folder) < 2 or len(folder.photos) > in_classes):

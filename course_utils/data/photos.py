@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from course_utils.data.archives import unpacked
-from course_utils.data.copies import MOST_COPIES, match_thumbnails
+from course_utils.data.copies import match_thumbnails
 from course_utils.data.layouts import PARTS, Layout, find_layout
 from course_utils.data.scanning import Scan, scan_folder
 from course_utils.data.splits import Photo, deal, read_split, split_text
@@ -132,10 +132,12 @@ def _groups_of_copies(
     looks = match_thumbnails(np.stack([scan.thumbnails[photo.name] for photo in distinct]))
     for photo, look in zip(distinct, looks, strict=True):
         by_look[look].append(photo)
+    sizes = Counter(photo.label for photo in distinct)
     groups = []
     for alike in by_look.values():
         names = _listed(photo.name for photo in alike)
-        if len(alike) > MOST_COPIES:
+        # So large a share of a class comes from a fixed camera, and could not be split as one.
+        if len(alike) > max(6, sizes[alike[0].label] / 4):
             groups += [[photo] for photo in alike]
             warnings.append(
                 f"{len(alike):,} photos look nearly alike, as frames of a video do. They are split "

@@ -76,5 +76,6 @@ def _places(
     for part in order:
         fullest, count = Counter(places).most_common(1)[0]
         if part not in places and (count > 1 or part == "train"):
-            places[places.index(fullest)] = part
+            movable = (index for index, place in enumerate(places) if place == fullest)
+            places[min(movable, key=lambda index: len(groups[index]))] = part
     return places
