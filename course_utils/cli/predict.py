@@ -3,10 +3,8 @@
 import argparse
 import json
 import os
-import queue
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +15,7 @@ from course_utils.data.images import open_image
 from course_utils.export.bundle import Bundle, open_bundle
 from course_utils.export.classifier import Classifier
 from course_utils.runtime import CourseError
+from course_utils.runtime.threads import map_in_threads
 
 Answer = dict[str, Any]
 MOST_THREADS = 4
@@ -49,31 +48,24 @@ def _answers(classifier: Classifier, file: str) -> list[Answer]:
                 {"file": file, "row": row, **_answer(classifier, Image.fromarray(pixels))}
                 for row, pixels in rows
             ]
-        picture = open_image(file, DIGIT_DETAIL if classifier.frames_digits else classifier.side)
+        picture = open_image(file, DIGIT_DETAIL if classifier.frames_digits else 2 * classifier.side)
         return [{"file": file, **_answer(classifier, picture)}]
     except (CourseError, OSError) as error:
         return [{"file": file, "label": None, "error": str(error)}]
 
 
 def predict(bundle: Bundle, files: list[str]) -> Iterator[Answer]:
-    """Answers in the order of the files. Pillow and LiteRT release the GIL, so threads pay."""
-    cores = min(os.cpu_count() or 1, MOST_THREADS)
-    threads = min(cores, len(files))
-    idle: queue.SimpleQueue[Classifier] = queue.SimpleQueue()
-    for _ in range(threads):
-        idle.put(Classifier(bundle))
-
-    def work(share: list[str]) -> list[Answer]:
-        classifier = idle.get()
-        try:
-            return [answer for file in share for answer in _answers(classifier, file)]
-        finally:
-            idle.put(classifier)
-
+    """Answers in the order of the files."""
+    threads = min(os.cpu_count() or 1, MOST_THREADS, len(files))
+    classifiers = [Classifier(bundle) for _ in range(threads)]
     size = min(len(files) // 64 + 1, 32)
-    with ThreadPoolExecutor(threads) as pool:
-        for answers in pool.map(work, [files[i : i + size] for i in range(0, len(files), size)]):
-            yield from answers
+    shares = [files[start : start + size] for start in range(0, len(files), size)]
+
+    def work(classifier: Classifier, share: list[str]) -> list[Answer]:
+        return [answer for file in share for answer in _answers(classifier, file)]
+
+    for answers in map_in_threads(work, classifiers, shares):
+        yield from answers
 
 
 def _line(answer: Answer) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from course_utils.data.images import squash
 from course_utils.export.bundle import Bundle
 from course_utils.export.litert import LiteModel
 from course_utils.runtime import CourseError
@@ -28,7 +29,7 @@ def fit_in_square(picture: Image.Image, side: int) -> NDArray[np.float32]:
     width, height = (max(int(n * side / max(picture.size) + 0.5), 1) for n in picture.size)
     left, top = (side - width) // 2, (side - height) // 2
     square = np.full((side, side), -1, np.float32)
-    small = picture.resize((width, height), Image.Resampling.BILINEAR)
+    small = squash(picture, width, height)
     square[top : top + height, left : left + width] = np.asarray(small)
     return square
 
@@ -65,7 +66,7 @@ class Classifier:
     def _read_photo(self, picture: Image.Image) -> tuple[NDArray[np.float32], NDArray]:
         height, width, channels = self._model.input_shape
         picture = picture.convert("L" if channels == 1 else "RGB")
-        pixels = np.asarray(picture.resize((width, height), Image.Resampling.BILINEAR))
+        pixels = np.asarray(squash(picture, width, height))
         return self._model.run(pixels)[0], pixels
 
     def _read_digit(self, picture: Image.Image) -> tuple[NDArray[np.float32], NDArray]:

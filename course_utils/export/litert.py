@@ -11,17 +11,22 @@ from course_utils.runtime import CourseError
 from course_utils.runtime.quiet import silenced
 
 
+def load_interpreter(model: bytes | Path, threads: int = 1) -> Interpreter:
+    content = model if isinstance(model, bytes) else model.read_bytes()
+    try:
+        with silenced():
+            interpreter = Interpreter(model_content=content, num_threads=threads)
+            interpreter.allocate_tensors()
+    except (ValueError, RuntimeError) as error:
+        raise CourseError(f"This is not a .tflite model that can run here: {error}") from error
+    return interpreter
+
+
 class LiteModel:
     """A .tflite model that takes one image at a time. Use one instance a thread."""
 
     def __init__(self, model: bytes | Path, threads: int = 1) -> None:
-        content = model if isinstance(model, bytes) else model.read_bytes()
-        try:
-            with silenced():
-                self._interpreter = Interpreter(model_content=content, num_threads=threads)
-                self._interpreter.allocate_tensors()
-        except (ValueError, RuntimeError) as error:
-            raise CourseError(f"This is not a .tflite model that can run here: {error}") from error
+        self._interpreter = load_interpreter(model, threads)
         self._input = self._interpreter.get_input_details()[0]
         # The converter orders outputs as it likes, so they are told apart by shape.
         self._outputs = self._interpreter.get_output_details()

@@ -11,16 +11,16 @@ import tensorflow as tf
 
 SIDE = 96
 DIGIT_SPAN = 20  # MNIST's digits span 20 of its 28 pixels
-PAPER_WINDOW = 41  # wider than the thickest pen; anything wider still is a shadow
-FAINTEST_INK = 0.045  # as a share of the paper's brightness
-DARKEST_RULE = 0.35
+PAPER_WINDOW = 41  # what is darker over a wider area than this is a shadow
+FAINTEST_INK = 0.06  # as a share of the paper's brightness
+DARKEST_RULE = 0.25
 
 Tensor = Any
 
 
 def _slide(pool: Any, pictures: Tensor, size: int, padding: str = "SAME") -> Tensor:
     """Pool down each column. Treating the columns as channels makes it ten times as fast."""
-    return pool(pictures[:, :, None, :], (size, 1), 1, padding)[:, :, 0, :]
+    return tf.squeeze(pool(tf.expand_dims(pictures, 2), (size, 1), 1, padding), 2)
 
 
 def _turn(pictures: Tensor) -> Tensor:
@@ -44,29 +44,41 @@ def _step(values: Tensor) -> Tensor:
     return tf.clip_by_value(values * 1e6, 0.0, 1.0)
 
 
+def _share_at_peak(grey: Tensor, inside: Tensor) -> Tensor:
+    """How much of the picture has its very brightest shade. Large for a drawing's paper."""
+    grey *= inside
+    return _total(_step(grey - _peak(grey) + 0.01) * inside) / _total(inside)
+
+
 def _dark_on_light(grey: Tensor, inside: Tensor) -> Tensor:
     """Ink is the rare extreme. A shadow's edge has a dark and a light side, which cancel out."""
     around = _square(tf.nn.avg_pool2d, grey * inside, PAPER_WINDOW)
     around /= _square(tf.nn.avg_pool2d, inside, PAPER_WINDOW) + 1e-6
     contrast = (grey - around) * inside
-    light_ink = _step(_total(contrast * contrast * contrast))
-    return (grey + light_ink * (1 - 2 * grey)) * inside
+    cubes = contrast * contrast * contrast
+    skew = _total(cubes) / (_total(tf.abs(cubes)) + 1e-9)
+    # A fat pen is not rare near the digit, but a drawing has more paper than ink.
+    dark_paper = _share_at_peak(1 - grey, inside) - _share_at_peak(grey, inside)
+    return (grey + _step(skew + 2 * dark_paper) * (1 - 2 * grey)) * inside
 
 
 def _paper(grey: Tensor, inside: Tensor) -> Tensor:
     """The picture with its strokes painted over: the brightest nearby, then the darkest of that."""
     margin = [(0, 0), (PAPER_WINDOW // 2,) * 2, (PAPER_WINDOW // 2,) * 2]
     bright = _square(tf.nn.max_pool2d, tf.pad(grey, margin), PAPER_WINDOW)
-    # Dark along the edge is the table in a photo, but ink in a drawing, whose paper is one colour.
-    drawing = _step(_total(_step(grey - _peak(grey) + 0.01)) - 0.25 * _total(inside))
+    # In a photo, dark that is wide or along the edge is the table. In a drawing it is ink.
+    drawing = _step(_share_at_peak(grey, inside) - 0.25) * _step(_peak(grey) - 0.97)
     bright += drawing * (1 - tf.pad(inside, margin))
-    return -_square(tf.nn.max_pool2d, -bright, PAPER_WINDOW, "VALID")
+    paper = -_square(tf.nn.max_pool2d, -bright, PAPER_WINDOW, "VALID")
+    return tf.maximum(paper, drawing * _step(0.4 - paper))
 
 
-def _rules(ink: Tensor, inside: Tensor) -> Tensor:
-    """How dark each row is all the way across, allowing for a slight tilt."""
-    across = _slide(tf.nn.max_pool2d, ink, 5) + (1 - inside)
-    return -tf.reduce_max(-across, 2, keepdims=True)
+def _without_rules(ink: Tensor, outside: Tensor) -> Tensor:
+    """Take from each row what is dark all the way across, allowing for a slight tilt."""
+    across = _slide(tf.nn.max_pool2d, ink, 7) + outside
+    rules = tf.minimum(-tf.reduce_max(-across, 2, keepdims=True), DARKEST_RULE)
+    # Strong ink is spared: a closely cropped 7 also runs all the way across.
+    return tf.nn.relu(ink - 1.5 * rules * _step(2 * DARKEST_RULE - ink))
 
 
 def find_ink(pictures: Tensor) -> Tensor:
@@ -75,8 +87,8 @@ def find_ink(pictures: Tensor) -> Tensor:
     grey = _dark_on_light(pictures / 255, inside)
     paper = _paper(grey, inside)
     ink = (paper - grey) / tf.maximum(paper, 0.4) * inside
-    rules = tf.maximum(_rules(ink, inside), _turn(_rules(_turn(ink), _turn(inside))))
-    ink -= tf.minimum(rules, DARKEST_RULE)
+    outside = _step(-0.5 - pictures)  # the converter gets the sign of `1 - _turn(inside)` wrong
+    ink = _turn(_without_rules(_turn(_without_rules(ink, outside)), _turn(outside)))
     strongest = _peak(ink)
     ink = tf.clip_by_value((ink / tf.maximum(strongest, FAINTEST_INK) - 0.2) / 0.6, 0.0, 1.0)
     return ink * _step(strongest - FAINTEST_INK)
@@ -135,7 +147,7 @@ def frame(pictures: Tensor) -> Tensor:
 
 
 def with_framing(classifier: Any) -> Any:
-    """A model from a picture to probabilities (all zero for a blank), the digit seen and its window."""
+    """A model from a picture to probabilities (zeros for a blank), the digit seen and a window."""
     import keras
 
     def framing(pictures: Tensor) -> tuple[Tensor, Tensor, Tensor]:

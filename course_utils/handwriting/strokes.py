@@ -63,7 +63,7 @@ def write_digit(digit: int, rng: np.random.Generator) -> list[NDArray[np.float64
 
 
 def make_pictures(
-    count: int, seed: int, size: int = 96, widths: tuple[float, float] = (4, 24)
+    count: int, seed: int, size: int = 96, widths: tuple[float, float] = (3, 32)
 ) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
     """Made-up pad drawings, (count, size, size), and their labels."""
     rng = np.random.default_rng(seed)

@@ -4,8 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import matplotlib as mpl
 import matplotlib.pyplot as plt
 import numpy as np
+import seaborn as sns
+from PIL import Image
 
 
 def show_images(
@@ -31,3 +34,46 @@ def show_images(
         if captions is not None:
             axis.set_title(str(captions[index]), fontsize=10)
     plt.show()
+
+
+def show_numbers(grid: Any, *, title: str) -> None:
+    """A small grey image with each pixel's value written on it."""
+    grid = np.squeeze(grid)
+    _, axis = plt.subplots(figsize=(0.29 * grid.shape[1] + 0.6, 0.24 * grid.shape[0] + 0.9))
+    sns.heatmap(grid, annot=True, fmt="d", cmap="gray", cbar=False, annot_kws={"size": 7}, ax=axis)
+    axis.set(title=title, xlabel="column", ylabel="row")
+    axis.tick_params(labelsize=8, labelrotation=0)
+    plt.show()
+
+
+def show_channels(maps: Any, captions: Sequence[str] = (), *, title: str, most: int = 16) -> None:
+    """Each channel of a (height, width, channels) array, on one scale: red above 0, blue below."""
+    maps = np.moveaxis(np.asarray(maps), -1, 0)[:most]
+    limit = float(np.abs(maps).max()) or 1.0  # every channel may be dead
+    columns = min(len(maps), 8)
+    rows = math.ceil(len(maps) / columns)
+    size = min(8 / columns, 2)
+    figure, axes = plt.subplots(
+        rows, columns, figsize=(columns * size + 1, rows * (size + 0.2) + 0.5), squeeze=False
+    )
+    figure.suptitle(title)
+    for axis in axes.flat[len(maps) :]:
+        axis.set_axis_off()
+    for index, (axis, channel) in enumerate(zip(axes.flat, maps, strict=False)):
+        drawn = axis.imshow(channel, cmap="RdBu_r", vmin=-limit, vmax=limit)
+        axis.set(xticks=[], yticks=[])
+        axis.set_title(captions[index] if captions else str(index), fontsize=10)
+    figure.colorbar(drawn, ax=axes, label="value", aspect=12)
+    plt.show()
+
+
+def show_heat(images: Any, heat: Any, captions: Sequence[str], *, title: str) -> None:
+    """Photos, and below each the same with a coarse map of 0 to 1 laid over it."""
+    laid_over = []
+    for image, grid in zip(images, heat, strict=True):
+        fine = Image.fromarray(np.float32(grid)).resize(
+            image.shape[1::-1], Image.Resampling.BICUBIC
+        )
+        laid_over.append(0.45 * image + 0.55 * 255 * mpl.colormaps["inferno"](fine)[..., :3])
+    blank = [""] * len(images)
+    show_images([*images, *laid_over], [*captions, *blank], title=title, columns=len(images))

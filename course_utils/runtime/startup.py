@@ -28,6 +28,12 @@ class Run:
         """The folder for files that the learner keeps. `keep_on_drive` moves it."""
         return paths.output()
 
+    def fresh(self, name: str) -> Path:
+        """A free path in the output folder. Whatever was there moves to previous/."""
+        self.output.mkdir(parents=True, exist_ok=True)
+        paths.set_aside(self.output / name)
+        return self.output / name
+
     def pick(self, full: T, quick: T) -> T:
         return quick if self.quick else full
 
