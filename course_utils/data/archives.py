@@ -27,6 +27,7 @@ def unpacked(archive: Path, progress: bool = True) -> Path:
 
 
 def unpack(archive: Path, folder: Path, progress: bool = True) -> None:
+    folder.mkdir(exist_ok=True)
     with _opened(archive) as zip_file:
         items = zip_file.infolist()
         if (size := sum(item.file_size for item in items)) > shutil.disk_usage(folder).free:

@@ -98,7 +98,7 @@ def _download(file: Path) -> Path:
     _require_network()
     import pooch
 
-    with progress_bar("Downloading", total=1, unit="B", unit_scale=True) as bar:
+    with progress_bar("Downloading", total=1, unit="B", unit_scale=True, delay=0) as bar:
         try:
             pooch.HTTPDownloader(progressbar=bar, chunk_size=2**16, timeout=30)(URL, file, None)
         except OSError as error:

@@ -7,4 +7,5 @@ from tqdm import tqdm
 
 
 def progress_bar(title: str, items: Any = None, shown: bool = True, **options: Any) -> Any:
-    return tqdm(items, title, file=sys.stdout, leave=False, delay=0.5, disable=not shown, **options)
+    options.setdefault("delay", 0.5)
+    return tqdm(items, title, file=sys.stdout, leave=False, disable=not shown, **options)

@@ -1,0 +1,98 @@
+import functools
+import shutil
+import sys
+import threading
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+from course_utils.data import cats_dogs
+from course_utils.data.cats_dogs import ZIP_NAME, find_cats_and_dogs, photos_digest
+from course_utils.data.photos import read_photos
+from course_utils.runtime import paths
+
+
+@pytest.fixture(autouse=True)
+def site(tmp_path, home, monkeypatch):
+    """A folder with a small stand-in for Google's set and its zip, served on loopback."""
+    site = tmp_path / "site"
+    for place in ["train/cats", "train/dogs", "validation/cats", "validation/dogs"]:
+        (site / "cats_and_dogs_filtered" / place).mkdir(parents=True)
+        (site / "cats_and_dogs_filtered" / place / "0.jpg").write_text(place)
+    shutil.make_archive(site / "cats_and_dogs_filtered", "zip", site, "cats_and_dogs_filtered")
+    monkeypatch.setattr(cats_dogs, "DIGEST", photos_digest(site / "cats_and_dogs_filtered"))
+    monkeypatch.delenv("COURSE_DATA", raising=False)
+    monkeypatch.setenv("COURSE_OFFLINE", "0")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    handler = functools.partial(SimpleHTTPRequestHandler, directory=site)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        monkeypatch.setattr(cats_dogs, "URL", f"http://127.0.0.1:{server.server_port}/{ZIP_NAME}")
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield site
+        server.shutdown()
+
+
+def is_real(found):
+    return not found.practice and photos_digest(found.folder) == cats_dogs.DIGEST
+
+
+def test_a_download_is_cached_and_a_damaged_cache_mends(site):
+    (find_cats_and_dogs().folder / "train/cats/0.jpg").write_text("damaged")
+    assert is_real(find_cats_and_dogs())
+    (site / ZIP_NAME).unlink()
+    assert is_real(find_cats_and_dogs())
+
+
+@pytest.mark.parametrize("fault", ["download failed", "cut short", "the expected photos"])
+def test_a_broken_download_never_enters_the_cache(site, monkeypatch, capsys, fault):
+    if fault == "download failed":
+        (site / ZIP_NAME).unlink()
+    elif fault == "cut short":
+        (site / ZIP_NAME).write_bytes((site / ZIP_NAME).read_bytes()[:300])
+    else:
+        monkeypatch.setattr(cats_dogs, "DIGEST", "0")
+    monkeypatch.setattr(cats_dogs, "draw_practice_set", lambda folder: None)
+    assert find_cats_and_dogs().practice
+    assert fault in capsys.readouterr().out
+    assert not [*paths.cache().rglob("*.jpg"), *paths.cache().rglob("*.zip")]
+
+
+def test_course_data_needs_no_network(site, monkeypatch):
+    monkeypatch.setenv("COURSE_OFFLINE", "1")
+    monkeypatch.setenv("COURSE_DATA", str(site))
+    assert find_cats_and_dogs().folder == site.resolve() / "cats_and_dogs_filtered"
+    shutil.rmtree(site / "cats_and_dogs_filtered")
+    assert is_real(find_cats_and_dogs())
+
+
+def test_offline_gives_the_practice_set_and_a_cure_that_works(site, home, monkeypatch, capsys):
+    monkeypatch.setenv("COURSE_OFFLINE", "1")
+    photos = read_photos(find_cats_and_dogs().folder)
+    assert photos.counts == {"practice-rings": 120, "practice-stripes": 120}
+    said = capsys.readouterr().out
+    assert f"put {ZIP_NAME} in {paths.shown(paths.home())}" in said and "PRACTICE" in said
+    home.mkdir()
+    shutil.copy(site / ZIP_NAME, home)
+    assert is_real(find_cats_and_dogs())
+    assert find_cats_and_dogs(practice=True).practice
+
+
+def test_tfds_is_written_once_and_never_asked_offline(monkeypatch):
+    tfds = mock.Mock()
+    tfds.as_numpy.return_value = [
+        {"image": b"jpeg", "label": label, "image/filename": f"PetImages/Pet/{n}.jpg".encode()}
+        for label, n in [(0, 1), (1, 5)]
+    ]
+    monkeypatch.setitem(sys.modules, "tensorflow_datasets", tfds)
+    monkeypatch.setenv("COURSE_OFFLINE", "1")
+    assert find_cats_and_dogs("tfds").practice
+    monkeypatch.setenv("COURSE_OFFLINE", "0")
+    folder = find_cats_and_dogs("tfds").folder
+    assert {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*.jpg")} == {
+        Path("train/cats/cat.1.jpg"): b"jpeg",
+        Path("validation/dogs/dog.5.jpg"): b"jpeg",
+    }
+    assert find_cats_and_dogs("tfds") == (folder, False)
+    assert tfds.load.call_count == 1
