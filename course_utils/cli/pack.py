@@ -1,0 +1,75 @@
+"""`course pack`: a folder that, named by COURSE_DATA, replaces every download."""
+
+import argparse
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from course_utils.data import cats_dogs
+from course_utils.export import runtimes
+from course_utils.runtime import CourseError, paths
+from course_utils.runtime.startup import PACKED_WEIGHTS
+
+README = """\
+Photos, pretrained weights and browser runtimes for the image classification course.
+Set COURSE_DATA to this folder before you start the course, and no lesson needs the network.
+
+macOS, Linux:  export COURSE_DATA="/path/to/this/folder"
+PowerShell:    $env:COURSE_DATA = "E:\\path\\to\\this\\folder"
+"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="FOLDER", help="a new or empty folder")
+
+
+def _copy(source: Path, target: Path) -> None:
+    """Plain files only, as a USB stick can hold neither links nor permissions."""
+    for file in source.rglob("*"):
+        if file.is_file():
+            copy = target / file.relative_to(source)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)
+
+
+def _photos(pack: Path) -> None:
+    found = cats_dogs.find_cats_and_dogs()
+    if found.practice:
+        raise CourseError("Nothing was packed, as a class needs the real photos.")
+    _copy(found.folder, pack / cats_dogs.FOLDERS["filtered"])
+
+
+def _weights(pack: Path) -> None:
+    # An empty cache ends up with the course's models, and with none of the user's others.
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["HF_HUB_CACHE"] = cache
+        from course_utils import backbones
+
+        backbones.fetch_all()
+        for model in Path(cache).glob("models--*"):
+            # blobs/ would be a second copy of what snapshots/ links to.
+            for part in ("refs", "snapshots", ".no_exist"):
+                _copy(model / part, pack / PACKED_WEIGHTS / model.name / part)
+
+
+def _runtimes(pack: Path) -> None:
+    runtimes.fetch_all()
+    _copy(paths.downloads("runtimes"), pack / "runtimes")
+
+
+def run(args: argparse.Namespace) -> None:
+    folder = args.folder.expanduser().resolve()
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise CourseError(f"{folder} is in use. Name a new or empty folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".packing-", dir=folder) as draft:
+        for name, gather in (("photos", _photos), ("weights", _weights), ("runtimes", _runtimes)):
+            print(f"Gathering the {name} ...", flush=True)
+            gather(Path(draft))
+        for part in list(Path(draft).iterdir()):
+            part.rename(folder / part.name)
+    (folder / "README.txt").write_text(README, "utf-8")
+    size = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+    print(f"Packed {size / 1e6:.0f} MB into {folder}")
+    print("On each computer, set COURSE_DATA to this folder or to a copy. README.txt says how.")
