@@ -2,11 +2,12 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from course_utils.data.archives import unpacked
 from course_utils.data.copies import match_thumbnails
@@ -15,7 +16,7 @@ from course_utils.data.scanning import Scan, scan_folder
 from course_utils.data.splits import Photo, deal, read_split, split_text
 from course_utils.runtime import CourseError
 
-__all__ = ["Photo", "PhotoSet", "read_photos"]
+__all__ = ["Photo", "PhotoSet", "labels_of", "read_photos"]
 
 FEW_PHOTOS = 10
 _DOCUMENTS = ("", ".txt", ".md", ".csv", ".json", ".xml", ".yaml", ".pdf", ".py", ".ipynb")
@@ -31,6 +32,7 @@ class PhotoSet:
     unlabelled: list[Path]
     skipped: dict[str, str]  # name: reason
     warnings: list[str]
+    groups: list[list[Photo]]  # each holds a photo and its near copies
 
     @property
     def parts(self) -> dict[str, list[Photo]]:
@@ -40,6 +42,21 @@ class PhotoSet:
     def counts(self) -> dict[str, int]:
         found = Counter(photo.label for part in self.parts.values() for photo in part)
         return {name: found[label] for label, name in enumerate(self.classes)}
+
+    def at_most(self, count: int | None) -> "PhotoSet":
+        """The same set with each part thinned to `count` photos, taken from the classes in turn."""
+        if count is None:
+            return self
+        train, validation, test = (_in_turn(part)[:count] for part in self.parts.values())
+        return replace(self, train=train, validation=validation, test=test)
+
+    def folds(self, photos: Sequence[Photo], count: int) -> NDArray[np.int64]:
+        """A fold for each photo, for cross-validation: stratified, and near copies share one."""
+        wanted = set(photos)
+        groups = [group for group in self.groups if wanted.intersection(group)]
+        groups.sort(key=lambda group: (group[0].label, group[0].digest))
+        fold = {photo: place % count for place, group in enumerate(groups) for photo in group}
+        return np.array([fold[photo] for photo in photos])
 
     def split_json(self) -> str:
         return split_text(self.parts)
@@ -67,10 +84,30 @@ class PhotoSet:
         return self.describe()
 
 
+def labels_of(photos: Iterable[Photo]) -> NDArray[np.int64]:
+    return np.array([photo.label for photo in photos], np.int64)
+
+
+def _in_turn(photos: Sequence[Photo]) -> list[Photo]:
+    seen: Counter[int] = Counter()
+    turn = {}
+    for photo in sorted(photos, key=lambda photo: photo.digest):
+        turn[photo] = seen[photo.label] = seen[photo.label] + 1
+    return sorted(turn, key=turn.__getitem__)
+
+
 def read_photos(
-    path: Path | str, *, known_split: Path | None = None, progress: bool = True
+    path: Path | str,
+    *,
+    known_split: Path | None = None,
+    need_test: bool = False,
+    progress: bool = True,
 ) -> PhotoSet:
-    """Find, check and split the photos. `known_split` is the split.json of an earlier run."""
+    """Find, check and split the photos. `known_split` is the split.json of an earlier run.
+
+    With `need_test`, a validation folder with no test folder beside it serves as the test set,
+    and validation is taken from the training photos.
+    """
     path = Path(str(path)).expanduser()
     if not path.exists():
         raise CourseError(f"There is no folder or zip at {path.absolute()}.")
@@ -81,6 +118,9 @@ def read_photos(
         found = _listed((f"{name} {why[:-1]}" for name, why in scan.skipped.items()), "; ")
         raise CourseError(f"There are no usable photos in {path}" + (found and f": {found}") + ".")
     layout = find_layout(list(scan.digests))
+    if need_test and "validation" in layout.parts and "test" not in layout.parts:
+        layout.parts["test"] = layout.parts.pop("validation")
+        layout.warnings.append("There is no test folder, so the validation folder is the test set.")
     classes = sorted(layout.parts["train"])
     if odd := [name for name in classes if _printable(name) != name]:
         raise CourseError(f"Rename the class {odd[0]!a}: it has a line break or broken text.")
@@ -102,8 +142,11 @@ def read_photos(
             parts[given[group[0]]] += group
     train, validation, test = (sorted(parts[part], key=lambda p: p.name) for part in PARTS)
     unlabelled = [root / name for name in layout.unlabelled]
-    photos = PhotoSet(classes, train, validation, test, unlabelled, _skipped(scan, given), warnings)
+    skipped = _skipped(scan, given)
+    photos = PhotoSet(classes, train, validation, test, unlabelled, skipped, warnings, groups)
     warnings += _thin_classes(photos)
+    if need_test and not (validation and test):
+        raise CourseError(f"There are too few photos to test a model. Give {FEW_PHOTOS} a class.")
     return photos
 
 

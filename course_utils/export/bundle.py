@@ -67,6 +67,19 @@ def digits_bundle() -> Bundle:
     return read_bundle(REFERENCE)
 
 
+def _without_optimizer(model: Any) -> Any:
+    """The same layers in a new model. An optimizer's state would triple the file."""
+    import keras
+
+    if not model.compiled:
+        return model
+    if isinstance(model, keras.Sequential):
+        return keras.Sequential(
+            [keras.Input(model.input_shape[1:]), *model.layers], name=model.name
+        )
+    return keras.Model(model.input, model.output, name=model.name)
+
+
 def save_bundle(
     name: str,
     model: Any,
@@ -95,7 +108,7 @@ def save_bundle(
     with tempfile.TemporaryDirectory(prefix=".saving-", dir=folder.parent) as temporary:
         draft = Path(temporary, name)
         draft.mkdir()
-        model.save(draft / "model.keras")
+        _without_optimizer(model).save(draft / "model.keras")
         (draft / "model.tflite").write_bytes(tflite)
         for file_name, text in texts.items():
             (draft / file_name).write_bytes(text.encode())

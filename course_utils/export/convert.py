@@ -1,6 +1,5 @@
 """Keras to .tflite, for the lessons that do not teach it. Lesson 06 makes these calls itself."""
 
-import tempfile
 from collections.abc import Iterable
 from typing import Any, Literal
 
@@ -18,10 +17,11 @@ def to_tflite(
     """Convert for a batch of one, float in and out. "int8" needs `samples`: typical images."""
     import tensorflow as tf
 
-    signature = [tf.TensorSpec((1, *model.input_shape[1:]), tf.float32)]
-    with tempfile.TemporaryDirectory() as folder, silenced():
-        model.export(folder, input_signature=signature, verbose=False)
-        converter = tf.lite.TFLiteConverter.from_saved_model(folder)
+    # Tracing the model directly takes a third of the time of going through a SavedModel.
+    predict = tf.function(lambda images: model(images, training=False), autograph=False)
+    graph = predict.get_concrete_function(tf.TensorSpec((1, *model.input_shape[1:])))
+    with silenced():
+        converter = tf.lite.TFLiteConverter.from_concrete_functions([graph])
         if precision != "float":
             converter.optimizations = [tf.lite.Optimize.DEFAULT]
         if precision == "float16":

@@ -7,7 +7,10 @@ Python, the browser and a phone all run this one copy. Pictures are (batch, SIDE
 
 from typing import Any
 
+import keras
+import numpy as np
 import tensorflow as tf
+from numpy.typing import NDArray
 
 SIDE = 96
 DIGIT_SPAN = 20  # MNIST's digits span 20 of its 28 pixels
@@ -141,14 +144,19 @@ def fit_to_frame(ink: Tensor) -> tuple[Tensor, Tensor]:
     return digits[..., None], window
 
 
-def frame(pictures: Tensor) -> Tensor:
-    """Both steps: pictures in, 28 x 28 digits out."""
-    return fit_to_frame(find_ink(tf.cast(pictures, tf.float32)))[0]
+def frame(pictures: NDArray[Any]) -> NDArray[np.uint8]:
+    """Both steps, for any number of pictures."""
+    batches = np.array_split(pictures, len(pictures) // 32 + 1)
+    return np.concatenate([_frame_batch(np.float32(batch)) for batch in batches])
+
+
+@tf.function(input_signature=[tf.TensorSpec((None, SIDE, SIDE))], autograph=False)
+def _frame_batch(pictures: Tensor) -> Tensor:
+    return tf.cast(tf.round(fit_to_frame(find_ink(pictures))[0]), tf.uint8)
 
 
 def with_framing(classifier: Any) -> Any:
     """A model from a picture to probabilities (zeros for a blank), the digit seen and a window."""
-    import keras
 
     def framing(pictures: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         digits, window = fit_to_frame(find_ink(pictures[..., 0]))

@@ -70,7 +70,9 @@ def make_pictures(
     labels = (np.arange(count) % 10).astype(np.uint8)
     pictures = np.empty((count, size, size), np.uint8)
     for index, label in enumerate(labels):
-        pictures[index] = render(write_digit(label, rng), rng.uniform(*widths), size)
+        # Scanned or written with a fat marker, a 1 is often little more than a block.
+        width = rng.uniform(*widths) * (2.2 if label == 1 and rng.random() < 0.15 else 1)
+        pictures[index] = render(write_digit(label, rng), width, size)
     return pictures, labels
 
 

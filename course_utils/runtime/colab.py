@@ -75,6 +75,17 @@ def download(path: str | Path) -> None:
     files.download(str(path))
 
 
+def locate(photos: str | Path) -> Path:
+    """A path; or in Colab "upload" for the upload dialog, or "drive:FOLDER" for Google Drive."""
+    name = str(photos)
+    if name == "upload" and in_colab():
+        return upload()
+    if name.startswith("drive:") and in_colab():
+        keep_on_drive()
+        return DRIVE / "MyDrive" / name.removeprefix("drive:")
+    return Path(name)
+
+
 def upload() -> Path:
     """Open Colab's upload dialog. Return the file chosen, or the folder that holds several."""
     if not in_colab():

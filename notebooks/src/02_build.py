@@ -1,0 +1,370 @@
+# %% [markdown]
+# # 02 · Build: how can a network see a shape?
+#
+# A 7 is a bar on top of a slanted line, wherever it sits and whoever wrote it. But a network is
+# handed 784 separate numbers. How does it get from those to bars and lines?
+#
+# **You will** build a network that knows nothing about shapes, work a convolution by hand, and then
+# build three classic networks and account for every number in them.
+#
+# **Time:** about 45 minutes.
+
+# %% tags=["parameters"]
+profile = None  # "quick" does a little of everything, for tests
+seed = 0  # another number gives other random choices
+epochs = None  # None lets the lesson choose
+data_dir = None  # a folder to search before any download
+output_dir = None  # where results go; None is your course folder
+
+# %%
+from course_utils.runtime import start
+
+run = start(profile, seed, data_dir, output_dir)
+epochs = epochs or run.pick(full=3, quick=1)
+
+# %% tags=["imports"]
+import keras
+import numpy as np
+from keras import layers
+
+from course_utils.data import mnist
+from course_utils.exercises import check
+from course_utils.plots.images import show_channels, show_images
+from course_utils.plots.networks import show_layers
+from course_utils.plots.training import show_bars
+
+# %%
+(images, labels), (val_images, val_labels) = mnist.train_and_validation(run.pick(None, 10_000))
+
+# %% [markdown]
+# ## The simplest network
+#
+# Give each class a score. To get it, multiply every pixel by a number of its own, a **weight**, add
+# up the results, and add one more number, the **bias**. One such sum is a **unit**, and a layer of
+# units that each see every input is **dense**. Weights and biases together are the model's
+# **parameters**: the numbers that training adjusts.
+#
+# `Sequential` passes an image through a list of layers, in order.
+
+# %%
+dense = keras.Sequential(
+    [
+        keras.Input((28, 28, 1)),
+        layers.Rescaling(1 / 255),
+        layers.Flatten(),  # 28 x 28 x 1 becomes one row of 784
+        layers.Dense(10, activation="softmax"),
+    ],
+    name="dense",
+)
+print(f"{dense.count_params():,} parameters")
+
+# %% [markdown]
+# That is 784 weights and a bias for each of 10 units: 7,850. An **activation** is a function
+# applied to a layer's results, and **softmax** is the one that turns ten scores into ten
+# probabilities.
+#
+# Training is the subject of the next lesson. For today, this function does it, and returns the
+# accuracy on the validation set.
+
+# %%
+import tensorflow as tf
+
+
+def train_and_score(model):
+    pairs = tf.data.Dataset.from_tensor_slices((images, labels)).shuffle(len(images))
+    model.compile("adam", "sparse_categorical_crossentropy", metrics=["accuracy"])
+    model.fit(pairs.batch(64).with_options(run.data_options), epochs=epochs)
+    return model.evaluate(val_images, val_labels, batch_size=500, verbose=0)[1]
+
+
+# %%
+scores = {"dense": train_and_score(dense)}
+print(f"{scores['dense']:.1%} on the validation set")
+
+# %% [markdown]
+# About 92%. Each unit has one weight for each pixel, so we can draw its weights as a picture.
+
+# %%
+weights, biases = dense.layers[-1].get_weights()
+show_channels(weights.reshape(28, 28, 10), title="The weights of each digit's unit")
+
+# %% [markdown]
+# Red is evidence for the digit, and blue is evidence against. The unit for 0 likes a ring of ink
+# and dislikes any in the middle. Each unit is a blurry stencil, fixed in place: a stroke two pixels
+# to the left meets different weights altogether. We need something that finds a stroke *wherever*
+# it is.
+#
+# ## A convolution by hand
+#
+# Take a tiny stencil, say 3 by 3, called a **filter** or kernel. Lay it on a corner of the image,
+# multiply each pixel by the weight on top of it, and add up the nine results. Slide it one pixel
+# along and do it again, all over the image. That is a **convolution**.
+#
+# This filter gives a large sum wherever there is dark above and light below.
+
+# %%
+top_edge = np.array([[-1, -1, -1], [0, 0, 0], [1, 1, 1]])
+seven = val_images[val_labels == 7][0, :, :, 0] / 255
+
+# %%
+by_hand = np.zeros((26, 26))
+for row in range(26):
+    for column in range(26):
+        patch = seven[row : row + 3, column : column + 3]
+        by_hand[row, column] = (patch * top_edge).sum()
+
+# %%
+pair = np.dstack([seven[1:-1, 1:-1] * 3, by_hand])
+show_channels(pair, ["the digit", "the sums"], title="One filter, slid over a 7")
+
+# %% [markdown]
+# The result is a new image, a **feature map**. It is red along the top of the bar, blue along the
+# underside, and weaker on the steep stem. Nine weights found those edges, and would find them
+# anywhere. The map is 26 by 26, because a 3 by 3 filter has only 26 places to stand in each
+# direction.
+#
+# ### Exercise: find upright edges
+#
+# Make a 3 by 3 filter whose sum is positive where the image is dark on the left and light on the
+# right. It should give zero on a flat area and on a level edge.
+
+# %% tags=["exercise"]
+# <solution>
+left_edge = np.array([[-1, 0, 1], [-1, 0, 1], [-1, 0, 1]])
+# </solution>
+
+check("02.left_edge", left_edge)
+# hint: `top_edge` has negative weights on the side that should be dark, and positive ones on the
+#   side that should be light.
+# hint: Turn `top_edge` on its side, so that each row is `[-1, 0, 1]`.
+
+# %% [markdown]
+# ## The same in Keras
+#
+# `Conv2D(1, 3)` is a layer with one filter of 3 by 3. Give it our weights, and it should agree with
+# our loops.
+
+# %%
+convolution = layers.Conv2D(1, 3, use_bias=False)
+convolution.build((1, 28, 28, 1))
+convolution.set_weights([top_edge.reshape(3, 3, 1, 1)])
+by_keras = convolution(seven.reshape(1, 28, 28, 1))
+same = np.allclose(by_keras[0, :, :, 0], by_hand, atol=0.01)
+print("The same as by hand:", same)
+
+# %% [markdown]
+# It does. In a real network nobody designs the filters: they start random, and training finds
+# useful ones. A layer has many, and each makes one channel of its output.
+#
+# Two small steps usually follow. **ReLU** is an activation that turns negative numbers into zero.
+# Without some such bend, a stack of layers would be sums of sums, and could do no more than a
+# single layer. **Max pooling** keeps the largest number in each 2 by 2 block. That halves the
+# height and width, and forgets exactly where the edge was.
+
+# %%
+after_relu = layers.ReLU()(by_keras)
+after_pooling = layers.MaxPooling2D()(after_relu)
+maps = [after_relu[0] * 85, after_pooling[0] * 85]  # 85 makes the largest sum, 3, white
+show_images(maps, ["ReLU: 26 × 26", "pooled: 13 × 13"], title="Keep the good news, then shrink")
+
+# %% [markdown]
+# ## Classic 1: one convolution
+#
+# Put these pieces in front of our dense layer, and you have a **convolutional neural network**, or
+# **CNN**.
+
+# %% tags=["one-conv"]
+one_conv = keras.Sequential(
+    [
+        keras.Input((28, 28, 1)),
+        layers.Rescaling(1 / 255),
+        layers.Conv2D(32, 3, activation="relu"),
+        layers.MaxPooling2D(),
+        layers.Flatten(),
+        layers.Dense(10, activation="softmax"),
+    ],
+    name="one_conv",
+)
+
+# %%
+show_layers(one_conv)
+
+# %% [markdown]
+# Follow the shapes from left to right. `summary` gives the same facts as a table, in which `None`
+# stands for any number of images.
+
+# %%
+one_conv.summary()
+
+# %% [markdown]
+# The convolution has 32 filters, each with 9 weights and a bias: 320 parameters. Pooling has none.
+# The dense layer sees 13 × 13 × 32 = 5,408 numbers, so it has 5,408 × 10 + 10 = 54,090. That makes
+# 54,410, nearly all of them in the last layer.
+
+# %%
+scores["one_conv"] = train_and_score(one_conv)
+print(f"{scores['one_conv']:.1%} on the validation set")
+
+# %% [markdown]
+# More than 97%: the convolution has removed over half of the dense network's mistakes.
+#
+# ### Exercise: count a convolution's parameters
+#
+# When a convolution follows another, its input has many channels, and each filter has a square of
+# weights for *every one* of them. Return the number of parameters in `Conv2D(filters, size)` on an
+# input with `channels` channels.
+
+
+# %% tags=["exercise"]
+def conv_parameters(channels, filters, size):
+    # <solution>
+    return (size * size * channels + 1) * filters
+    # </solution>
+
+
+check("02.conv_parameters", conv_parameters)
+# hint: Count for one filter first. `conv_parameters(1, 32, 3)` must come to 320.
+# hint: One filter has `size * size * channels` weights, and one bias.
+
+# %% [markdown]
+# ## Classic 2: TinyVGG
+#
+# A second convolution looks at the first one's feature maps, so it can combine edges into corners
+# and curves. After pooling, the same 3 by 3 filter covers more of the digit. Stack enough of them,
+# and the last ones see whole loops. TinyVGG, named after a famous large network, does this with
+# only ten filters a layer.
+
+# %% tags=["tiny-vgg"]
+tiny_vgg = keras.Sequential(
+    [
+        keras.Input((28, 28, 1)),
+        layers.Rescaling(1 / 255),
+        layers.Conv2D(10, 3, activation="relu"),
+        layers.Conv2D(10, 3, activation="relu"),
+        layers.MaxPooling2D(),
+        layers.Conv2D(10, 3, activation="relu"),
+        layers.Conv2D(10, 3, activation="relu"),
+        layers.MaxPooling2D(),
+        layers.Flatten(),
+        layers.Dense(10, activation="softmax"),
+    ],
+    name="tiny_vgg",
+)
+
+# %%
+show_layers(tiny_vgg)
+scores["tiny_vgg"] = train_and_score(tiny_vgg)
+
+# %%
+models = [dense, one_conv, tiny_vgg]
+mistakes = {f"{m.name} ({m.count_params():,} parameters)": 1 - scores[m.name] for m in models}
+show_bars(mistakes, title="Shorter is better", label="share of validation digits read wrongly")
+
+# %% [markdown]
+# TinyVGG has 4,440 parameters, fewer than the dense network, and comes within a point of a CNN
+# twelve times its size. How a network is arranged matters more than how big it is.
+#
+# ## Classic 3: a deep network
+#
+# The last one has two new things. `padding="same"` surrounds the input with zeros, so that a
+# convolution keeps its height and width. `Dropout` guards against memorising, and the next lesson
+# shows how.
+
+# %% tags=["deep"]
+deep = keras.Sequential(
+    [
+        keras.Input((28, 28, 1)),
+        layers.Rescaling(1 / 255),
+        layers.Conv2D(64, 3, padding="same", activation="relu"),
+        layers.Conv2D(64, 3, padding="same", activation="relu"),
+        layers.MaxPooling2D(),
+        layers.Dropout(0.4),
+        layers.Conv2D(128, 3, activation="relu"),
+        layers.Conv2D(128, 3, padding="same", activation="relu"),
+        layers.MaxPooling2D(),
+        layers.Dropout(0.4),
+        layers.Flatten(),
+        layers.Dense(512, activation="relu"),
+        layers.Dense(256, activation="relu"),
+        layers.Dense(128, activation="relu"),
+        layers.Dense(10, activation="softmax"),
+    ],
+    name="deep",
+)
+
+# %%
+show_layers(deep)
+
+# %% [markdown]
+# This is the usual pattern: the maps get smaller and more numerous, trading *where* for *what*. It
+# has 2,784,330 parameters, most of them in the first dense layer. We will not train it, because
+# that takes many minutes on a laptop. The next lesson passes 99% in seconds with a far smaller one.
+#
+# ### Exercise: design your own
+#
+# Build a CNN for these digits with at least two convolutions and fewer than 10,000 parameters. It
+# should take pixels from 0 to 255, and give ten probabilities. When it passes, try
+# `train_and_score(my_model)` in a new cell.
+
+# %% tags=["exercise"]
+# <solution>
+my_model = keras.Sequential(
+    [
+        keras.Input((28, 28, 1)),
+        layers.Rescaling(1 / 255),
+        layers.Conv2D(8, 3, activation="relu"),
+        layers.MaxPooling2D(),
+        layers.Conv2D(16, 3, activation="relu"),
+        layers.MaxPooling2D(),
+        layers.Flatten(),
+        layers.Dense(10, activation="softmax"),
+    ]
+)
+# </solution>
+
+check("02.my_model", my_model)
+# hint: Start from a copy of `one_conv`, and use `my_model.summary()` to see where the parameters
+#   are.
+# hint: The dense layer is the costly one. A second convolution and pooling, with 16 filters or
+#   fewer, leave it much less to read.
+
+# %% [markdown]
+# ## Quiz
+
+# %% [markdown] tags=["quiz"]
+# **1. A 28 × 28 × 1 image goes through `Conv2D(8, 5)` and then `MaxPooling2D()`. What comes out?**
+# - [ ] 14 × 14 × 8 | That would need `padding="same"`. A 5 by 5 filter has only 24 places to stand.
+# - [x] 12 × 12 × 8 | The convolution gives 24 × 24 × 8, and pooling halves the height and width.
+# - [ ] 12 × 12 × 4 | Pooling leaves the channels alone.
+
+# %% [markdown] tags=["quiz"]
+# **2. You double the height and width of the images. Which layer of `one_conv` gains parameters?**
+# - [ ] The convolution | The same filters just slide further.
+# - [x] The dense layer | It has a weight for every number that it is given, and now gets about four
+#   times as many.
+# - [ ] The pooling | It never has any.
+
+# %% [markdown] tags=["quiz"]
+# **3. Why put ReLU between layers?**
+# - [ ] To make the outputs add up to 1 | That is softmax, at the very end.
+# - [ ] To make the feature maps smaller | That is pooling.
+# - [x] So that more layers can do more than one | Sums of sums are still just sums. The bend is
+#   what makes depth useful.
+
+# %% [markdown]
+# ## Recap
+#
+# - A dense unit is a stencil fixed in place. A convolution slides a small filter everywhere, and so
+#   needs few parameters.
+# - ReLU makes depth useful, and pooling shrinks the maps.
+# - A CNN repeats those steps, then flattens, and ends in a dense layer with softmax.
+# - You can work out every shape and parameter count by hand, and `summary()` checks you.
+#
+# ## Next
+#
+# We let `fit` do the magic. Time to open it up: [03 · How does a network learn?](03_train.ipynb)
+
+# %% tags=["results"]
+from course_utils.runtime import record
+
+record(scores=scores, same=same, parameters={m.name: m.count_params() for m in [*models, deep]})

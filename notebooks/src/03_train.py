@@ -1,0 +1,454 @@
+# %% [markdown]
+# # 03 · Train: how does a network learn?
+#
+# A new network is thousands of random numbers. A few seconds later it can read. Nobody told it what
+# a loop or a stroke is, so what happened in between?
+#
+# **You will** take one learning step by hand, read training curves, make a network overfit and then
+# rein it in, compare three optimizers, and reach 99% in a single epoch.
+#
+# **Time:** about an hour.
+
+# %% tags=["parameters"]
+profile = None  # "quick" does a little of everything, for tests
+seed = 0  # another number gives other random choices
+epochs = None  # for the first model; None lets the lesson choose
+data_dir = None  # a folder to search before any download
+output_dir = None  # where results go; None is your course folder
+
+# %%
+from course_utils.runtime import start
+
+run = start(profile, seed, data_dir, output_dir)
+epochs = epochs or run.pick(full=4, quick=1)
+
+# %% tags=["imports"]
+import time
+
+import keras
+import numpy as np
+import tensorflow as tf
+from keras import layers
+
+from course_utils.data import mnist
+from course_utils.exercises import check
+from course_utils.plots.training import show_bars, show_curves, show_lines
+
+# %% [markdown]
+# We need the data, and the pipeline of lesson 01. (`run.data_options` turns off a tf.data feature
+# that can idle between epochs.)
+
+# %%
+(images, labels), (val_images, val_labels) = mnist.train_and_validation(run.pick(None, 8_000))
+
+
+# %% tags=["recipe"]
+def batches(images, labels, size):
+    pairs = tf.data.Dataset.from_tensor_slices((images, labels)).shuffle(len(images))
+    return pairs.batch(size).prefetch(2).with_options(run.data_options)
+
+
+# %% [markdown]
+# And the one-convolution network of lesson 02, in a function, so that each experiment gets a fresh
+# one.
+
+
+# %%
+def one_conv():
+    return keras.Sequential(
+        [
+            keras.Input((28, 28, 1)),
+            layers.Rescaling(1 / 255),
+            layers.Conv2D(32, 3, activation="relu"),
+            layers.MaxPooling2D(),
+            layers.Flatten(),
+            layers.Dense(10, activation="softmax"),
+        ]
+    )
+
+
+# %%
+model = one_conv()
+guess = model(images[:1]).numpy()[0]
+show_bars(dict(enumerate(guess)), title=f"Untrained, shown a {labels[0]}", label="probability")
+
+# %% [markdown]
+# About a tenth each: it has no idea.
+#
+# ## Loss: one number for how wrong
+#
+# Accuracy is a poor guide for learning, because a tiny change to a weight seldom changes any
+# answer. We need a score that notices every small improvement. That score is the **loss**, and
+# lower is better.
+#
+# The usual loss for classifiers is **cross-entropy**: take the probability given to the true label,
+# and then minus its logarithm.
+
+# %%
+for probability in (0.99, 0.5, 0.1, 0.001):
+    print(f"true label given {probability:>5}: loss {-np.log(probability):.2f}")
+
+# %% [markdown]
+# Being sure and right costs almost nothing, a one-in-ten guess costs 2.30, and being sure and wrong
+# costs most.
+#
+# ### Exercise: cross-entropy
+#
+# `probabilities` has a row for each image, and `labels` holds whole numbers. Return the mean loss.
+
+
+# %% tags=["exercise"]
+def cross_entropy(probabilities, labels):
+    # <solution>
+    of_true_label = probabilities[np.arange(len(labels)), labels]
+    return -np.log(of_true_label).mean()
+    # </solution>
+
+
+check("03.cross_entropy", cross_entropy)
+# hint: From each row you need one number: the probability in the true label's column.
+# hint: `probabilities[np.arange(len(labels)), labels]` picks them all out. Take logs first, then
+#   the mean.
+
+# %% [markdown]
+# ## One step downhill
+#
+# For every weight we can ask: if this were a little larger, would the loss rise or fall, and how
+# fast? The answers, all together, are the **gradient**. TensorFlow works it out by recording the
+# calculation on a "tape" and going through it backwards, which is called **backpropagation**.
+
+# %%
+loss_of = keras.losses.SparseCategoricalCrossentropy()
+with tf.GradientTape() as tape:
+    before = loss_of(labels[:128], model(images[:128]))
+gradients = tape.gradient(before, model.trainable_weights)
+
+# %% [markdown]
+# Now move every weight a little way *against* its gradient. How far is set by the **learning
+# rate**.
+
+# %%
+learning_rate = 0.05
+for weights, gradient in zip(model.trainable_weights, gradients, strict=True):
+    weights.assign_sub(learning_rate * gradient)
+after = loss_of(labels[:128], model(images[:128]))
+print(f"loss before: {before:.3f}, after: {after:.3f}")
+
+# %% [markdown]
+# The loss went down. Take a new batch, repeat a thousand times, and that is all there is to
+# training. It is called **stochastic gradient descent**, or SGD; "stochastic" because each batch is
+# a random sample.
+#
+# ## `compile` and `fit`
+#
+# `compile` picks the loss, the **optimizer** (the rule for taking a step) and any **metrics**,
+# which are scores only for us to read. `fit` runs the loop, and scores the validation set after
+# each epoch.
+
+# %%
+validation = batches(val_images, val_labels, 500)
+model = one_conv()
+model.compile("rmsprop", "sparse_categorical_crossentropy", metrics=["accuracy"])
+healthy = model.fit(batches(images, labels, 128), epochs=epochs, validation_data=validation)
+
+# %%
+show_curves(healthy, title="A healthy run")
+
+# %% [markdown]
+# Both losses fall, and both accuracies rise. At first the validation score is the better one, which
+# surprises people. The training score is an average over the whole epoch, bad start included, and
+# validation is measured at its end.
+#
+# ## Overfitting
+#
+# Now an unhealthy run: a large dense network, with only 500 digits to learn from.
+
+
+# %%
+def train_on_few(dropout=0.0, callbacks=()):
+    model = keras.Sequential(
+        [keras.Input((28, 28, 1)), layers.Rescaling(1 / 255), layers.Flatten()]
+    )
+    for _ in range(2):
+        model.add(layers.Dense(256, activation="relu"))
+        model.add(layers.Dropout(dropout))
+    model.add(layers.Dense(10, activation="softmax"))
+    model.compile("adam", "sparse_categorical_crossentropy", metrics=["accuracy"])
+    few, rounds = batches(images[:500], labels[:500], 32), run.pick(30, 8)
+    return model.fit(few, epochs=rounds, validation_data=validation, callbacks=callbacks, verbose=0)
+
+
+# %%
+overfit = train_on_few()
+show_curves(overfit, title="Overfitting")
+
+# %% [markdown]
+# It gets every training digit right, but under 90% of the others. Worse, the validation loss turns
+# round and *rises*: the network is growing ever surer of accidents in its 500 examples. That is
+# **overfitting**, and those parting curves are its signature. The opposite, poor scores on both
+# sets, is **underfitting**, and calls for a larger model or more training.
+#
+# The best cure for overfitting is more data. Here are two others.
+#
+# **Dropout** switches off a random share of a layer's outputs at every training step. No unit can
+# rely on any other, which makes memorising harder. When the model is used, nothing is dropped.
+
+# %%
+dropped = train_on_few(dropout=0.6)
+val_losses = {"plain": overfit.history["val_loss"], "dropout": dropped.history["val_loss"]}
+show_lines(val_losses, title="Dropout", x_label="epoch", y_label="validation loss")
+
+# %% [markdown]
+# With dropout it learns more slowly, and ends with a lower loss.
+#
+# The other cure is to stop in time. A **callback** is an object that `fit` calls as it goes.
+# `EarlyStopping` watches the validation loss, gives up after `patience` epochs with no new best,
+# and can put the best weights back. Another callback, `ModelCheckpoint`, saves the model to a file
+# as it improves.
+
+# %%
+stop = keras.callbacks.EarlyStopping("val_loss", patience=3, restore_best_weights=True)
+stopped = train_on_few(callbacks=[stop])
+print(f"Stopped after {len(stopped.epoch)} epochs, and went back to epoch {stop.best_epoch + 1}")
+
+# %% [markdown]
+# ### Exercise: be the callback
+#
+# Given a list of validation losses, one for each epoch, return the number of the epoch (counting
+# from 1) after which early stopping would stop. If it never would, return the number of the last.
+
+
+# %% tags=["exercise"]
+def stopping_epoch(losses, patience):
+    # <solution>
+    for epoch in range(1, len(losses) + 1):
+        best_epoch = np.argmin(losses[:epoch]) + 1
+        if epoch - best_epoch >= patience:
+            return epoch
+    return len(losses)
+    # </solution>
+
+
+check("03.stopping_epoch", stopping_epoch)
+# hint: Go through the epochs in order. At each, ask how many epochs ago the best loss *so far* was.
+# hint: `np.argmin(losses[:epoch]) + 1` is the best epoch so far. Stop when it is `patience` epochs
+#   behind.
+
+# %% [markdown]
+# ## Three optimizers
+#
+# Plain **SGD** uses one learning rate for all weights. **RMSprop** gives each weight its own step
+# size, smaller where gradients have been large. **Adam** does that too, and adds **momentum**: it
+# keeps rolling the way that recent steps went.
+#
+# Each gets one epoch, with its default settings, from the same starting weights.
+
+
+# %%
+def trial(build, optimizer, loss="sparse_categorical_crossentropy", targets=labels):
+    keras.utils.set_random_seed(seed)
+    began = time.perf_counter()
+    model = build()
+    model.compile(optimizer, loss)
+    model.fit(batches(images, targets, 128), verbose=0)
+    return report(model, began)
+
+
+def report(model, began):
+    seconds = time.perf_counter() - began
+    accuracy = np.mean(np.argmax(model(val_images, training=False), axis=1) == val_labels)
+    print(f"{accuracy:.2%} on the validation set, after {seconds:.1f} s")
+    return accuracy
+
+
+# %%
+optimizers = {name: trial(one_conv, name) for name in ("SGD", "RMSprop", "Adam")}
+show_bars(optimizers, title="After one epoch", label="validation accuracy")
+
+# %% [markdown]
+# RMSprop and Adam are close, and well ahead. SGD can catch up if you tune its learning rate, but
+# Adam works well untuned, which makes it the usual first choice.
+#
+# ### Exercise: find a learning rate
+#
+# This tiny model has one weight, and its loss is `20 * (weight - 3) ** 2`. The check starts the
+# weight at 0 and takes ten SGD steps with your learning rate. Find one that ends within 0.01 of the
+# best weight, 3. Try some that are far too small and too large, and read what happens.
+
+# %% tags=["exercise"]
+# <solution>
+my_rate = 0.02
+# </solution>
+
+check("03.my_rate", my_rate)
+# hint: Search in factors of ten first: 1, 0.1, 0.01, 0.001. That is how it is done for real
+#   networks too.
+# hint: 0.1 blows up and 0.01 is a little slow, so try between them, nearer the slow end.
+
+# %% [markdown]
+# ## Optional: a ladder to 99% in one epoch
+#
+# If you are short of time, just run these cells: the last one saves a model for the next lesson.
+# Otherwise, watch the method. Change one thing, measure on the validation set, and keep it if it
+# helps.
+#
+# **Rung 1: a better shape.** Add a second convolution and a hidden dense layer. To pay for them,
+# give the first convolution `strides=2`: its filters jump two pixels at a time, which is a quarter
+# of the work.
+
+
+# %% tags=["recipe"]
+def two_conv(normalise=False):
+    return keras.Sequential(
+        [
+            keras.Input((28, 28, 1)),
+            layers.Rescaling(1 / 80, offset=-0.4),  # pixels now average 0, with a spread near 1
+            layers.Conv2D(16, 6, strides=2, activation="relu"),
+            layers.Conv2D(32, 3, activation="relu"),
+            layers.MaxPooling2D(),
+            layers.Flatten(),
+            layers.Dense(128, use_bias=not normalise),
+            *([layers.BatchNormalization(momentum=0.8, scale=False)] if normalise else []),
+            layers.ReLU(),
+            layers.Dense(10, activation="softmax"),
+        ]
+    )
+
+
+# %%
+ladder = {"one convolution, Adam": optimizers["Adam"]}
+ladder["+ a better shape"] = trial(two_conv, "adam")
+
+# %% [markdown]
+# **Rung 2: batch normalisation.** A `BatchNormalization` layer shifts and scales each of its inputs
+# to average 0 with a spread of 1, over the batch. The next layer then has steady numbers to learn
+# from. It also keeps running averages, which it uses once training is over.
+
+# %%
+ladder["+ batch normalisation"] = trial(lambda: two_conv(normalise=True), "adam")
+
+# %% [markdown]
+# **Rung 3: a schedule.** Large steps cover ground, and small ones settle. A **one-cycle** schedule
+# uses both: the learning rate warms up to many times Adam's default of 0.001, and then glides to
+# zero.
+
+
+# %% tags=["recipe"]
+def one_cycle(batch_size, peak):
+    steps = len(images) // batch_size + 1
+    return keras.optimizers.schedules.CosineDecay(
+        0.0, steps - steps // 5, warmup_target=peak, warmup_steps=steps // 5
+    )
+
+
+# %%
+schedule = one_cycle(128, peak=0.01)
+rates = {"rate": [float(schedule(step)) for step in range(len(images) // 128)]}
+show_lines(rates, title="One cycle", x_label="step", y_label="learning rate")
+
+# %%
+ladder["+ one cycle"] = trial(lambda: two_conv(normalise=True), keras.optimizers.Adam(schedule))
+
+# %% [markdown]
+# **Rung 4: label smoothing.** Ask for 91% on the true class and 1% on each of the others, in place
+# of certainty. The network then wastes no effort on becoming surer of easy digits. This needs
+# one-hot labels.
+
+# %% tags=["recipe"]
+one_hot = np.eye(10, dtype="float32")[labels]
+smoothed = keras.losses.CategoricalCrossentropy(label_smoothing=0.1)
+
+# %%
+ladder["+ label smoothing"] = trial(
+    lambda: two_conv(normalise=True), keras.optimizers.Adam(schedule), smoothed, one_hot
+)
+
+# %% [markdown]
+# **Rung 5: speed.** Batches twice as large mean half as many steps, so we raise the peak and
+# shorten Adam's memory, its two betas, to suit. `steps_per_execution` runs many steps for each
+# visit from Python. Building the optimizer first saves Keras from setting the loop up twice.
+
+# %%
+keras.utils.set_random_seed(seed)
+began = time.perf_counter()
+
+# %% tags=["recipe"]
+model = two_conv(normalise=True)
+optimizer = keras.optimizers.Adam(one_cycle(256, peak=0.02), beta_1=0.8, beta_2=0.95)
+optimizer.build(model.trainable_weights)
+model.compile(optimizer, smoothed, steps_per_execution=32)
+history = model.fit(batches(images, one_hot, 256), verbose=0)
+
+# %%
+ladder["+ tuned for speed"] = accuracy = report(model, began)
+mistakes = {rung: 1 - reached for rung, reached in ladder.items()}
+show_bars(
+    mistakes, title="Shorter is better", label="validation digits read wrongly", form="{:.2%}"
+)
+
+# %% [markdown]
+# The mistakes have fallen to less than a third, and the model reaches 99% after seeing each digit
+# once. Do not read much into the last rungs: on 5,000 digits, a tenth of a point is five digits,
+# and another seed can move it by that much.
+#
+# ## Keep it
+#
+# A **bundle** is the folder in which this course hands a model on: the Keras model, its labels, and
+# a copy for phones that lessons 05 and 06 explain. If you already have one, it is kept too. In
+# Colab, whose files vanish when you leave, first run `from course_utils.runtime.colab import
+# keep_on_drive; keep_on_drive()`, here and at the start of later lessons.
+
+# %%
+from course_utils.export.bundle import save_bundle
+from course_utils.export.convert import to_tflite
+from course_utils.handwriting.framing import with_framing
+
+tflite = to_tflite(with_framing(model), "dynamic")
+bundle = save_bundle("digits", model, tflite, mnist.LABELS, {"validation_accuracy": accuracy})
+
+# %% [markdown]
+# ## Quiz
+
+# %% [markdown] tags=["quiz"]
+# **1. The training loss is falling and the validation loss is rising. What might help?**
+# - [ ] More epochs | It would only memorise more.
+# - [ ] A larger network | That is the cure for underfitting, when both losses are high.
+# - [x] Dropout, more data, or stopping earlier | This is overfitting, and those are its cures.
+
+# %% [markdown] tags=["quiz"]
+# **2. The loss leaps about, and then becomes `nan`, "not a number". What do you try first?**
+# - [x] A smaller learning rate | Each step overshot further than the last, as in the exercise.
+# - [ ] A larger learning rate | That makes the leaps larger.
+# - [ ] Another metric | Metrics are only reported. They never change the weights.
+
+# %% [markdown] tags=["quiz"]
+# **3. With 55,000 digits in batches of 100, how often do the weights change in one epoch?**
+# - [ ] Once | They change after every batch.
+# - [x] 550 times | One step for each batch.
+# - [ ] 55,000 times | That would be with batches of one.
+
+# %% [markdown]
+# ## Recap
+#
+# - Training repeats one step: measure the loss on a batch, find its gradient, and move against it.
+# - Watch the validation curve. When it parts from the training curve, you are overfitting.
+# - Adam is a good default, and the learning rate is the setting that matters most.
+# - Change one thing at a time, and judge it on the validation set.
+#
+# ## Next
+#
+# We have not touched the test set yet. Now we may: [04 · How good is it,
+# really?](04_evaluate.ipynb)
+
+# %% tags=["results"]
+from course_utils.runtime import record
+
+record(
+    untrained=[guess.min(), guess.max()],
+    step=[float(before), float(after)],
+    overfit=overfit.history,
+    dropout_loss=val_losses["dropout"],
+    healthy=healthy.history,
+    optimizers=optimizers,
+    ladder=ladder,
+)

@@ -1,0 +1,19 @@
+MISTAKES = {
+    "00.count_mistakes": {
+        "count_mistakes = lambda a, b: (a == b).sum()": "right answers",
+        "count_mistakes = lambda a, b: a != b": "whole array",
+        "def count_mistakes(a, b): (a != b).sum()": "`return` missing",
+    }
+}
+
+
+def check_quick_run(r, folder):
+    assert r.accuracy > 0.93
+
+
+def claims(r):
+    return {
+        "About 95%": 0.94 <= r.accuracy < 0.965,
+        "55,000 examples": r.examples == 55_000,
+        "No class gets even half": r.least_decided < 0.5,
+    }

@@ -1,0 +1,33 @@
+PAIRS = "make_batches = lambda x, y, n: tf.data.Dataset.from_tensor_slices((x, y))"
+MISTAKES = {
+    "01.prepare": {
+        "prepare = lambda x: x[..., None] / 255": "float64",
+        "prepare = lambda x: x.astype('float32') / 255": "shape",
+        "prepare = lambda x: x[..., None].astype('float32') / x.max()": "pixel of 100",
+    },
+    "01.split": {
+        "split = lambda n: (np.arange(n)[: n * 4 // 5], np.arange(n)[n * 4 // 5 :])": "one end",
+        "p = np.random.default_rng(0).permutation\n"
+        "split = lambda n: (p(n)[: n * 4 // 5], p(n)[n * 4 // 5 :])": "leak",
+        "split = lambda n: np.split(np.random.permutation(n), [n * 4 // 5])": "changes each time",
+    },
+    "01.make_batches": {
+        f"{PAIRS}.batch(n).shuffle(99)": "Shuffle before",
+        f"{PAIRS}.shuffle(99)": "should hold 10",
+    },
+}
+
+
+def check_quick_run(r, folder):
+    assert r.csv_matches
+    assert r.tfds_sizes == [55_000, 5_000]
+
+
+def claims(r):
+    return {
+        "60,000 images, each of 28 rows and 28 columns": r.shape == [60_000, 28, 28],
+        "about 11%": round(r.commonest, 2) == 0.11,
+        "set aside 5,000": r.sizes == [55_000, 5_000, 10_000],
+        'most of the "unseen" examples': r.leaked > 10,
+        "bright in the red channel and dark in the blue": r.red_and_blue[0] > r.red_and_blue[1],
+    }

@@ -1,0 +1,43 @@
+def model(middle, last="softmax"):
+    return (
+        "my_model = keras.Sequential([keras.Input((28, 28, 1)), layers.Rescaling(1 / 255), "
+        f"{middle}, layers.Flatten(), layers.Dense(10, activation={last!r})])"
+    )
+
+
+MISTAKES = {
+    "02.left_edge": {
+        "left_edge = [[1, 0, -1]] * 3": "wrong way round",
+        "left_edge = [[-1] * 3, [0] * 3, [1] * 3]": "level edges",
+        "left_edge = [[0, 0, 1]] * 3": "flat area",
+    },
+    "02.conv_parameters": {
+        "conv_parameters = lambda c, f, s: s * s * c * f": "bias",
+        "conv_parameters = lambda c, f, s: (s * s + 1) * f": "10 channels have 910",
+    },
+    "02.my_model": {
+        model("layers.Conv2D(8, 3), layers.Conv2D(8, 3)"): "46,754 parameters",
+        model("layers.Conv2D(2, 3, 2)"): "two convolutions",
+        model("layers.Conv2D(2, 3, 2), layers.Conv2D(2, 3)", last=None): "softmax",
+    },
+}
+
+
+def check_quick_run(r, folder):
+    assert r.same
+    assert min(r.scores.values()) > 0.7
+
+
+def claims(r):
+    size, score = r.parameters, r.scores
+    return {
+        "7,850": size["dense"] == 7_850,
+        "54,410": size["one_conv"] == 54_410,
+        "4,440": size["tiny_vgg"] == 4_440,
+        "2,784,330": size["deep"] == 2_784_330,
+        "About 92%": 0.91 <= score["dense"] < 0.93,
+        "It does.": r.same,
+        "More than 97%": score["one_conv"] > 0.97,
+        "over half of the dense": 1 - score["one_conv"] < (1 - score["dense"]) / 2,
+        "within a point of a CNN twelve times": score["tiny_vgg"] > score["one_conv"] - 0.01,
+    }
