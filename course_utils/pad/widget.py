@@ -40,7 +40,7 @@ class DrawingPad(anywidget.AnyWidget):
     _css = _source("pad/pad.css")
 
     labels = traitlets.List(traitlets.Unicode()).tag(sync=True)
-    strokes = traitlets.List().tag(sync=True)
+    strokes: traitlets.List[Any] = traitlets.List().tag(sync=True)
     photo = traitlets.Unicode().tag(sync=True)  # a small copy of the upload, to show
     reading = traitlets.Dict().tag(sync=True)  # probabilities and seen, or error, or nothing
 
@@ -55,7 +55,7 @@ class DrawingPad(anywidget.AnyWidget):
         if start:
             self.reading = self._reading()  # a mistake in `read` stops the cell, with its traceback
         self.observe(self._redrawn, "strokes")
-        self.observe(self._photo_changed, "photo")
+        self.observe(self._cleared, "photo")
         self.on_msg(self._received)
 
     def __repr__(self) -> str:
@@ -89,7 +89,7 @@ class DrawingPad(anywidget.AnyWidget):
         else:
             self.image, self.reading = render([]), {}
 
-    def _photo_changed(self, _change: Any) -> None:
+    def _cleared(self, _change: Any) -> None:
         if not (self.photo or self.strokes):
             self._redrawn()
 

@@ -15,7 +15,8 @@ let subject = 0; // counts what has been on the stage, so that a late answer is 
 const sheet = new OffscreenCanvas(BOX, BOX);
 const sheetPen = sheet.getContext("2d", { willReadFrequently: true });
 const ink = new Ink($("pad"), (ended) => {
-  if (!ended && ink.strokes.flat().length === 1) restage();
+  if (ended) return busy || speak(); // lifting the pen adds no ink, so the last run stands
+  if (ink.strokes.flat().length === 1) restage();
   update();
 });
 
@@ -29,6 +30,14 @@ function showSeen({ data, width, height, channels }) {
   $("seen").classList.toggle("coarse", width < 64);
 }
 
+// A screen reader hears of a new label, not of every new percentage.
+let spoken;
+function speak() {
+  const [label, note] = [$("answer").textContent, $("note").textContent];
+  if (spoken !== (label || note)) say(label ? `${label}, ${note}` : note, "spoken");
+  spoken = label || note;
+}
+
 function show(result) {
   const ranked = (result?.probabilities.some(Boolean) ? result.probabilities : [])
     .map((share, index) => ({ share, label: labels[index] }))
@@ -38,13 +47,9 @@ function show(result) {
   const note = best ? `probability ${percent(best.share)}` : result ? "No digit found" : idle;
   $("result").classList.toggle("empty", !result);
   $("answer").classList.toggle("long", best?.label.length > 3);
-  // Only a change of label is spoken, and only once the pen is up.
-  if (!ink.drawing && $("spoken").dataset.label !== String(best?.label ?? note)) {
-    $("spoken").dataset.label = best?.label ?? note;
-    say(best ? `${best.label}, ${note}` : note, "spoken");
-  }
   say(best?.label ?? "", "answer");
   say(note, "note");
+  if (!ink.drawing) speak();
   if (result) showSeen(result.seen);
   [...$("bars").children].forEach((row, place) => {
     const { label = "", share = 0 } = ranked[place] ?? {};

@@ -1,0 +1,170 @@
+"""The app's folder, its server and its runtimes. tests/browser runs what they hold."""
+
+import http.client
+import os
+import re
+import shutil
+import sys
+import types
+
+import pytest
+
+from course_utils.cli import app as command
+from course_utils.cli import main
+from course_utils.export import runtimes
+from course_utils.export.app import show_app, write_app
+from course_utils.export.bundle import open_bundle
+from course_utils.export.folder import RECORD, digest, write_files
+from course_utils.export.server import Server
+from course_utils.runtime import CourseError
+
+
+def contents(folder):
+    files = [path for path in folder.rglob("*") if path.is_file() and path.name != RECORD]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def get(port, path, **headers):
+    connection = http.client.HTTPConnection("127.0.0.1", port)
+    connection.request("GET", path, headers=headers)
+    response = connection.getresponse()
+    return response.status, response.read()
+
+
+def test_an_export_replaces_its_own_files_and_keeps_the_learners(tmp_path, capsys):
+    write_files(tmp_path, {"model": "old", "style": "plain", "runtime/code": "1"})
+    (tmp_path / ".git").mkdir()
+    mine = {".git/HEAD": b"main", "runtime/notes": b"mine", "style": b"pink"}
+    for name, content in mine.items():
+        (tmp_path / name).write_bytes(content)
+    for model in ("new", "newer"):
+        write_files(tmp_path, {"model": model, "style": "plain", "runtime/code": "2"})
+        assert contents(tmp_path) == {**mine, "model": model.encode(), "runtime/code": b"2"}
+        assert "Kept your changes to style" in capsys.readouterr().out
+    (tmp_path / "style").unlink()
+    write_files(tmp_path, {"style": "plain"})
+    assert (tmp_path / "style").read_text() == "plain"
+
+
+@pytest.mark.parametrize("exported_before", [False, True])
+def test_a_learners_file_in_the_way_stops_the_whole_export(tmp_path, exported_before):
+    if exported_before:
+        write_files(tmp_path, {"model": "old", "index.html": "first"})
+    (tmp_path / "index.html").write_text("mine")
+    before = contents(tmp_path)
+    with pytest.raises(CourseError, match=r"index\.html is your own file"):
+        write_files(tmp_path, {"model": "new", "index.html": "second"})
+    assert contents(tmp_path) == before
+
+
+def test_a_bundles_own_folder_is_not_taken_over(tmp_path):
+    bundle = open_bundle(shutil.copytree(open_bundle().folder, tmp_path / "digits"))
+    with pytest.raises(CourseError, match="your own file"):
+        write_app(bundle, bundle.folder)
+
+
+def test_course_app_writes_a_folder_that_needs_no_other_host(tmp_path):
+    assert main(["app", "--out", str(tmp_path / "é app")]) == 0
+    files = contents(tmp_path / "é app")
+    assert files["model.tflite"] == open_bundle().tflite.read_bytes()
+    assert files["runtime/litert.wasm"].startswith(b"\0asm")
+    ours = b"".join(
+        text for name, text in files.items() if re.fullmatch(r"\w+\.(js|html|css)", name)
+    )
+    assert re.findall(rb"https?://(?!127\.0\.0\.1)|\{\{", ours) == []
+
+
+def test_the_server_gives_out_the_app_and_nothing_else(tmp_path):
+    (tmp_path / "secret").write_text("outside")
+    folder = write_files(tmp_path / "app", {"index.html": "page", ".git/config": "x", "a/b": "x"})
+    if os.name != "nt":
+        (folder / "link").symlink_to(tmp_path / "secret")
+    with Server(folder) as server:
+        assert server.server_address[0] == "127.0.0.1"
+        later = {"If-Modified-Since": "Fri, 01 Jan 2100 00:00:00 GMT"}
+        assert get(server.port, "/", **later) == (200, b"page")
+        for path in ("/../secret", "/%2e%2e/secret", "/link", "/.git/config", "/a/", "/%00"):
+            assert get(server.port, path)[0] == 404, path
+
+
+@pytest.mark.parametrize("lan", [False, True])
+def test_course_app_serves_until_interrupted(monkeypatch, capsys, lan):
+    servers, pages = [], []
+
+    def listen(folder, host, port):
+        servers.append((host, Server(folder, port=port)))  # the test itself stays on loopback
+        return servers[0][1]
+
+    def visit_then_interrupt(_seconds):
+        pages.append(get(servers[0][1].port, "/")[1])
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(command, "Server", listen)
+    monkeypatch.setattr(command, "lan_addresses", lambda: ["192.168.1.7"])
+    monkeypatch.setattr(command, "time", types.SimpleNamespace(sleep=visit_then_interrupt))
+    assert main(["app", "--port", "0", *["--lan"] * lan]) == 0
+    (host, server), said = servers[0], capsys.readouterr().out
+    assert host == ("0.0.0.0" if lan else "127.0.0.1")
+    assert b'id="pad"' in pages[0]
+    assert (f"http://192.168.1.7:{server.port}/" in said and "HTTPS" in said) == lan
+    assert (said.count("\n") > 20) == lan, "the QR code"
+
+
+def test_a_port_in_use_gets_a_message(tmp_path, capsys):
+    with Server(tmp_path) as other:
+        assert main(["app", "--port", str(other.port)]) == 1
+    assert f"Port {other.port} cannot be used" in capsys.readouterr().err
+
+
+def test_show_app_keeps_one_server_and_uses_colabs_proxy(tmp_path, monkeypatch):
+    with pytest.raises(CourseError, match=r"no index\.html"):
+        show_app(tmp_path)
+    write_files(tmp_path, {"index.html": "page"})
+    frames, ports = [], []
+    monkeypatch.setattr("IPython.display.display", frames.append)
+    show_app(tmp_path)
+    output = types.SimpleNamespace(
+        serve_kernel_port_as_iframe=lambda port, height: ports.append(port)
+    )
+    monkeypatch.setitem(sys.modules, "google.colab", types.SimpleNamespace(output=output))
+    show_app(str(tmp_path))
+    assert [frame.src for frame in frames] == [f"http://127.0.0.1:{ports[0]}/"]
+    assert get(ports[0], "/") == (200, b"page")
+
+
+@pytest.fixture
+def cdn(home, tmp_path, monkeypatch):
+    """A computer without Node, and a CDN with one small file."""
+    folder = write_files(tmp_path / "cdn", {"@a/b@1.0/dist/b.js": "code"})
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr(runtimes, "FILES", {"b.js": ("@a/b@1.0", "dist/b.js", digest(b"code"))})
+    with Server(folder) as server:
+        monkeypatch.setattr(runtimes, "CDN", server.url.rstrip("/"))
+        yield folder / "@a/b@1.0/dist/b.js"
+
+
+def test_without_node_the_cdn_fills_and_mends_the_cache(cdn):
+    (cached,) = runtimes.fetch_all()
+    cached.write_text("damaged")
+    assert runtimes.fetch("b.js").read_text() == "code"
+    cdn.unlink()
+    assert runtimes.fetch("b.js").read_text() == "code"
+    cached.unlink()
+    with pytest.raises(CourseError, match=r"could not be fetched.*404"):
+        runtimes.fetch("b.js")
+
+
+def test_a_wrong_download_never_enters_the_cache(cdn, tmp_path):
+    cdn.write_text("other code")
+    with pytest.raises(CourseError, match="wrong checksum"):
+        runtimes.fetch("b.js")
+    assert contents(tmp_path / "cache") == {}
+
+
+@pytest.mark.skipif(not shutil.which("npm"), reason="no npm is on PATH")
+def test_npm_keeps_its_own_offline_switch(home, tmp_path, monkeypatch):
+    monkeypatch.setenv("npm_config_offline", "true")
+    monkeypatch.setenv("npm_config_cache", str(tmp_path / "npm"))
+    monkeypatch.setenv("npm_config_update_notifier", "false")
+    with pytest.raises(CourseError, match=r"from npm.*ENOTCACHED"):
+        runtimes.fetch("wasm-utils.js")
