@@ -1,0 +1,66 @@
+"""Checks for lesson 07."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from course_utils.exercises.checking import require
+
+
+def download_size(answer: Callable[..., Any]) -> str:
+    for shapes, numbers in (([[3, 3, 1, 8], [8]], 80), ([[5, 5, 2, 4], [4], [64, 10], [10]], 854)):
+        size = answer(shapes)
+        require(np.ndim(size) == 0, "Give one number: the total for all the arrays.")
+        require(size != numbers, "That is how many numbers there are. Each takes 4 bytes.")
+        require(size != 32 * numbers, "That is the size in bits. A byte is 8 bits.")
+        require(
+            size == 4 * numbers,
+            f"For {shapes} you gave {size}, not {4 * numbers}. "
+            "Multiply the sides within each shape, then add the arrays up.",
+        )
+    return "A million weights make 4 MB, which is why small models matter on a phone."
+
+
+def prepare(answer: Callable[..., Any]) -> str:
+    canvas = np.full((280, 280), 255, np.uint8)
+    canvas[43:236, 104:127] = canvas[43:58, 104:215] = 0
+    means = canvas.reshape(28, 10, 28, 10).mean(axis=(1, 3))
+    batch = np.asarray(answer(canvas), float)
+    require(
+        batch.shape == (1, 28, 28, 1),
+        f"The model takes a batch of one picture, of shape (1, 28, 28, 1). Yours is {batch.shape}.",
+    )
+    picture = batch[0, :, :, 0]
+    require(
+        not 0 < picture.max() <= 1, "Keep the pixels from 0 to 255: the model scales them itself."
+    )
+    require(
+        not np.allclose(picture, means, atol=1),
+        "The ink is still dark on light. The model learned light on dark, so invert it.",
+    )
+    require(
+        np.allclose(picture, 255 - means, atol=1),
+        "Each pixel should be 255 less the mean of its 10 × 10 block, so that edges come out grey.",
+    )
+    return "Those are the page's steps, in NumPy."
+
+
+def top_three(answer: Callable[..., Any]) -> str:
+    labels = ["pear", "apple", "plum", "fig", "lime"]
+    for shares, wanted in (
+        ([0.05, 0.2, 0.1, 0.5, 0.15], ["fig", "apple", "lime"]),
+        ([0.3, 0.02, 0.6, 0.05, 0.03], ["plum", "pear", "fig"]),
+    ):
+        given = list(answer(np.array(shares), list(labels)))
+        require(len(given) == 3, f"Give three labels. You gave {len(given)}.")
+        require(
+            all(isinstance(label, str) for label in given),
+            "Give the labels themselves, not their positions or probabilities.",
+        )
+        require(given != wanted[::-1], "Those are the right three. Put the likeliest first.")
+        require(
+            given == wanted,
+            f"For {shares} and {labels}, the likeliest are {wanted}. You gave {given}.",
+        )
+    return "That is how the app chooses its three bars."

@@ -1,0 +1,439 @@
+# %% [markdown]
+# # 07 · Deploy: how does a model get onto your phone?
+#
+# So far your model works only where Python and TensorFlow are installed. A friend's phone has
+# neither, but it does have a web browser. To **deploy** a model is to put it where people can use
+# it, and a browser is the shortest way there: no app store, and nothing to install first.
+#
+# **You will**
+# - export a model for TensorFlow.js, and write a drawing page short enough to read
+# - find out what that page gets wrong
+# - build the full app, and open it on your phone
+# - see what an Android or iOS app needs from you
+#
+# **Time:** about 40 minutes. You need no JavaScript: we explain the little that appears.
+
+# %% tags=["parameters"]
+profile = None  # "quick" does a little of everything, for tests
+seed = 0
+data_dir = None
+output_dir = None
+
+# %%
+from course_utils.runtime import start
+
+run = start(profile, seed, data_dir, output_dir)
+
+# %% tags=["imports"]
+import json
+import math
+
+import numpy as np
+from IPython import display
+from PIL import Image
+
+from course_utils.exercises import check
+from course_utils.export.app import show_app, write_app
+from course_utils.export.bundle import digits_bundle
+from course_utils.export.classifier import Classifier, fit_in_square
+from course_utils.export.folder import write_files
+from course_utils.export.litert import LiteModel
+from course_utils.export.tfjs import write_tfjs
+from course_utils.handwriting.strokes import SAMPLES, make_pictures, render
+from course_utils.plots.images import show_images
+from course_utils.plots.training import show_bars
+from course_utils.runtime import colab, paths
+
+# %% [markdown]
+# This is where we are going:
+
+# %%
+display.Image(paths.NOTEBOOKS / "images" / "app.png", width=640, alt="The app on three phones")
+
+# %% [markdown]
+# There are two ways to build such a thing. The phone could send each picture to a computer of
+# yours, which runs the model and sends the answer back. Or you send the *model* to the phone, once.
+# We take the second way, called **on-device** prediction. The pictures stay private, it works
+# with no signal, and you have no computer to keep running. The price is that the model must be
+# small, and that anyone who has the app can copy it.
+#
+# ## A model for the browser
+#
+# Browsers run a language called **JavaScript**. They know nothing of neural networks, so a page
+# brings along a **runtime**: a library that reads a model's files and does its arithmetic. Our
+# first is **TensorFlow.js**. `write_tfjs` saves a Keras model in its format, and puts the runtime
+# beside it. (The first time, that is a download.)
+
+# %%
+bundle = digits_bundle()
+model = bundle.load_keras()
+page_folder = write_tfjs(model, run.output / "page")
+
+for name in ["model.json", "weights.bin", "tf.min.js"]:
+    print(f"{name:12}{(page_folder / name).stat().st_size:>10,} bytes")
+
+# %% [markdown]
+# A model is only a list of layers and a heap of numbers, and here each has its own file.
+# `model.json` is text in **JSON**, a notation much like Python's lists and dictionaries. It
+# describes the layers, and gives the name and shape of each array of weights. Here are the first
+# few:
+
+# %%
+description = json.loads((page_folder / "model.json").read_bytes())
+for array in description["weightsManifest"][0]["weights"][:4]:
+    print(f"{array['name']:36}{array['shape']}")
+
+# %% [markdown]
+# `weights.bin` holds those arrays one after another, as `float32` numbers of 4 bytes each, with
+# nothing in between. We can read it ourselves and compare it with Keras:
+
+# %%
+from_file = np.fromfile(page_folder / "weights.bin", "float32")
+from_keras = np.concatenate([array.ravel() for array in model.get_weights()])
+print(f"{len(from_file):,} numbers, beginning {from_file[:3]}")
+print("The same as in Keras:", np.array_equal(from_file, from_keras))
+
+# %% [markdown]
+# The file holds exactly the model's weights.
+#
+# ### Exercise 1: how big is the download?
+#
+# Every visitor has to download `weights.bin`. Write `download_size(shapes)`, which gives its size
+# in bytes from the arrays' shapes. For `[[3, 3, 1, 8], [8]]` that is 72 + 8 numbers, so 320 bytes.
+
+
+# %% tags=["exercise"]
+def download_size(shapes):
+    # <solution>
+    return 4 * sum(math.prod(shape) for shape in shapes)
+    # </solution>
+
+
+check("07.download_size", download_size)
+# hint: An array of shape `[3, 3, 1, 8]` holds 3 × 3 × 1 × 8 numbers. `math.prod` multiplies a list.
+# hint: Add up `math.prod(shape)` for every shape, and then count 4 bytes a number.
+
+# %% [markdown]
+# ## A page short enough to read
+#
+# Our page has three parts, which we keep in Python strings. The first is **HTML**, which lists
+# what is on a page, in tags such as `<button>`. A **canvas** is a rectangle to draw on. An `id` is
+# a name by which JavaScript can reach a thing, and the last line loads TensorFlow.js.
+
+# %% tags=["page"]
+layout = """<!doctype html>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width">
+<title>My digit reader</title>
+<body style="font-family: sans-serif; background: white">
+<canvas id="pad" width="280" height="280" style="outline: solid; touch-action: none"></canvas>
+<p><button id="clear" disabled>Clear</button> I see: <b id="answer"></b></p>
+<script src="tf.min.js"></script>
+"""
+
+# %% [markdown]
+# The second part lets you draw. JavaScript is closer to Python than it looks:
+#
+# | JavaScript | Python |
+# |---|---|
+# | `const size = 280;` | `size = 280` |
+# | `{ ... }` | an indented block |
+# | `(event) => { ... }` | a function with one argument, `event` |
+# | `// a comment` | `# a comment` |
+#
+# A page spends its life waiting for **events**, such as a click. We hand it a function for each,
+# and the browser calls that function when the event happens. A "pointer" is a mouse, a pen or a
+# finger.
+
+# %% tags=["page"]
+drawing = """
+const pen = pad.getContext("2d");
+Object.assign(pen, { lineWidth: 20, lineCap: "round", lineJoin: "round", fillStyle: "white" });
+
+clear.onclick = () => {
+  pen.fillRect(0, 0, 280, 280);  // paint it all white
+  answer.textContent = "";
+};
+pad.onpointerdown = (event) => {
+  pad.setPointerCapture(event.pointerId);  // follow the stroke even past the edge
+  pen.beginPath();
+  pen.moveTo(event.offsetX, event.offsetY);
+};
+pad.onpointermove = (event) => {
+  if (!pad.hasPointerCapture(event.pointerId)) return;  // the pen is up
+  pen.lineTo(event.offsetX, event.offsetY);
+  pen.stroke();
+};
+"""
+
+# %% [markdown]
+# The third part is the machine learning. It loads the model (`await` waits for the download).
+# Then, each time that the pen lifts, it turns the canvas into what the model was trained on and
+# predicts. You know every step from NumPy.
+
+# %% tags=["page"]
+predicting = """
+const model = await tf.loadLayersModel("model.json");
+
+pad.onpointerup = () => tf.tidy(() => {                  // tidy frees the memory afterwards
+  const grey = tf.browser.fromPixels(pad, 1).toFloat();  // 280 x 280 x 1
+  const small = tf.avgPool(grey, 10, 10, "valid");       // the mean of each 10 x 10 block
+  const inverted = tf.sub(255, small);                   // light on dark, as in MNIST
+  const probabilities = model.predict(inverted.reshape([1, 28, 28, 1]));
+  answer.textContent = probabilities.argMax(1).dataSync()[0];
+});
+clear.disabled = false;
+clear.click();
+"""
+
+# %% [markdown]
+# Join the parts and save them as `index.html`, the file that a browser opens when it is given a
+# folder. For safety, a page opened by a double click may not read the files beside it. It must
+# come from a **web server**, a program that hands out files when asked. `show_app` starts one.
+
+# %% tags=["page"]
+page = f'{layout}<script type="module">{drawing}{predicting}</script>\n'
+
+# %% tags=["live"]
+write_files(page_folder, {"index.html": page})
+show_app(page_folder, height=360)
+
+# %% [markdown]
+# **Draw a big digit in the middle.** Python plays no part in the answer: your browser runs the
+# network. Try changing `lineWidth` above, and run the cells again. You can also edit `index.html`
+# in your `page` folder; the lesson never overwrites a file that you have changed.
+#
+# ### Exercise 2: what the page does to a picture
+#
+# A model must get the same kind of input in use as in training. When it does not, nothing crashes;
+# the answers are just worse. So it pays to have the page's steps in Python too, where you can test
+# them. Write `prepare(canvas)`. It takes a `(280, 280)` array with black ink (0) on white (255),
+# and returns what `predicting` gives to the model.
+
+
+# %% tags=["exercise"]
+def prepare(canvas):
+    blocks = canvas.reshape(28, 10, 28, 10)  # block row, row in it, block column, column in it
+    # <solution>
+    small = blocks.mean(axis=(1, 3))
+    return (255 - small).reshape(1, 28, 28, 1)
+    # </solution>
+
+
+check("07.prepare", prepare)
+# hint: There are three steps: average each block, invert, and reshape to a batch of one picture.
+# hint: `blocks.mean(axis=(1, 3))` gives 28 × 28 means. Take them from 255. Do not divide by 255:
+#   the model's own first layer does that.
+
+# %% [markdown]
+# ## What the short page gets wrong
+#
+# Now draw a *small* digit in a corner. It probably fails, and lesson 05 told you why: the page
+# shrinks the whole canvas, while MNIST's digits are **framed**, that is, scaled to one size and
+# centred. Let us measure the damage, on made-up drawings of many sizes and places.
+
+# %%
+drawings, truth = make_pictures(run.pick(full=500, quick=50), seed, size=280, widths=(20, 20))
+pictures = [Image.fromarray(pixels) for pixels in drawings]
+page_saw = 255 - np.stack([picture.reduce(10) for picture in pictures])  # the page's steps
+page_said = model.predict(page_saw[..., None], verbose=0).argmax(axis=1)
+
+# %% [markdown]
+# We could write the framing again in JavaScript, and again for Android, and again for iOS, and hope
+# that all the copies agree. Instead, the bundle's `.tflite` has the framing *inside*, in front of
+# the same network. `Classifier` runs that file, so we can give it the same drawings.
+
+# %%
+classifier = Classifier(bundle)
+readings = [classifier.classify(picture) for picture in pictures]
+file_said = np.array([reading.probabilities.argmax() for reading in readings])
+
+# %%
+missed = np.flatnonzero(page_said != truth)[:8]
+show_images(
+    [*drawings[missed] * 0.9, *page_saw[missed], *[readings[i].seen for i in missed]],
+    [f"drawn: {truth[i]}" for i in missed]
+    + [f"page: {page_said[i]}" for i in missed]
+    + [f".tflite: {file_said[i]}" for i in missed],
+    title="Drawings that the short page misreads, and what the network saw each way",
+    columns=max(len(missed), 1),
+)
+
+# %% [markdown]
+# In the middle row, the digits sit wherever they were drawn. In the bottom row they look like
+# MNIST.
+
+# %%
+scores = {"short page": np.mean(page_said == truth), ".tflite": np.mean(file_said == truth)}
+show_bars(scores, title="One network, with and without framing", label="drawings read correctly")
+
+# %% [markdown]
+# With the same weights, the `.tflite` makes fewer than half as many mistakes. (Made-up drawings are
+# tidier than real ones, so trust the gap more than the scores.) The rule is worth keeping: **put as
+# much of the preparation as you can inside the exported model.**
+#
+# ## The app
+#
+# So the full app runs the `.tflite`, with a second runtime, **LiteRT.js**. This is the LiteRT of
+# lesson 06, built as **WebAssembly**, a kind of machine code that browsers run. The app is the
+# same three parts as our page, with more care over each, so we let the course write it.
+
+# %% tags=["live"]
+app_folder = write_app(bundle, run.output / "app")
+show_app(app_folder)
+
+# %% [markdown]
+# Draw a small digit in a corner again, and watch **Model's view**. Then write a digit on paper and
+# hold it up to the **Live camera**, or pick a photo of it. Show it something that is no digit, too:
+# it can spot a blank page, but for anything else it must choose one of its ten labels.
+#
+# What does a visitor have to download?
+
+# %%
+sizes = {file: file.stat().st_size / 1e6 for file in app_folder.glob("*.*") if file.is_file()}
+parts = {
+    "runtime": sum(file.stat().st_size for file in app_folder.glob("runtime/*")) / 1e6,
+    "model": sizes.pop(app_folder / "model.tflite"),
+    "page and icons": sum(sizes.values()),
+}
+show_bars(parts, title="What is in the app's folder", label="megabytes", form="{:.2f}")
+
+# %% [markdown]
+# The runtime is far larger than the model. The browser stores all of it on the first visit, and
+# after that the app opens even with no network.
+#
+# ### Exercise 3: the top three
+#
+# The model gives only probabilities. The app gets their names from `labels.txt`, whose first line
+# names the first output, and so on. Write `top_three(probabilities, labels)`, which returns a list
+# of the three likeliest labels, the likeliest first.
+
+
+# %% tags=["exercise"]
+def top_three(probabilities, labels):
+    # <solution>
+    order = np.argsort(probabilities)[::-1]
+    return [labels[i] for i in order[:3]]
+    # </solution>
+
+
+check("07.top_three", top_three)
+# hint: `np.argsort(probabilities)` gives the *positions* of the values, from smallest to largest.
+# hint: Reverse that with `[::-1]`, keep three with `[:3]`, and look each position up in `labels`.
+
+# %% [markdown]
+# ## Onto your phone
+#
+# ### In a minute, over Wi-Fi
+#
+# If the course runs on your own computer, open a terminal (in JupyterLab: File, New, Terminal) and
+# run this. Leave out `--model digits` if you have not trained your own model yet.
+#
+# ```
+# course app --model digits --lan
+# ```
+#
+# **LAN** means your local network. The command prints a QR code: scan it with a phone on the same
+# Wi-Fi. Drawing and taking photos work this way. Installing and the live camera do not, as browsers
+# allow those only over **HTTPS**, the encrypted form of the web.
+#
+# ### For good, on GitHub Pages
+#
+# The app is a **static site**: plain files, with no program of yours running behind them. Many
+# services host those for free, over HTTPS. This cell says where your folder is, or in Colab
+# downloads it as a zip to unpack.
+
+# %%
+colab.download(app_folder)
+
+# %% [markdown]
+# With a free GitHub account:
+#
+# 1. Create a public **repository**, GitHub's word for a project folder. Call it `digits`.
+# 2. Choose to upload files, drag in everything that is *inside* the `app` folder (`runtime` too),
+#    and press **Commit changes**.
+# 3. Under **Settings**, **Pages**, choose the branch `main` and save.
+# 4. After a few minutes, open `https://YOUR-NAME.github.io/digits/` on your phone.
+# 5. Choose **Add to Home Screen** in the browser's menu (on an iPhone, under Share).
+#
+# Now switch on flight mode and open it. It still reads your handwriting. When you have a better
+# model, export and upload again; phones take it the next time that they open the app online.
+#
+# ## What a native app needs
+#
+# A **native app** is one from an app store, written in Kotlin for Android or Swift for iOS. LiteRT
+# exists for both, and needs the same two files, `model.tflite` and `labels.txt`. Its developer also
+# needs to know just what goes in and what comes out. The file gives the shapes:
+
+# %%
+lite = LiteModel(bundle.tflite)
+print("in: ", lite.input_shape)
+print("out:", sorted(lite.output_shapes))
+
+# %% [markdown]
+# What they *mean* is not in the file, so you must pass that on:
+#
+# | Shape, for one picture | Meaning |
+# |---|---|
+# | in: a square | grey `float32` pixels, 0 to 255: the picture, fitted and centred, amid -1s |
+# | out: `(10,)` | a probability for each line of `labels.txt`. All zero means "no digit" |
+# | out: `(28, 28, 1)` | the framed picture that the network saw |
+# | out: `(4,)` | a window round the ink. If it is small, crop to it and run again |
+#
+# In any language, the heart of the app is then these four lines:
+
+# %%
+pixels = fit_in_square(render(SAMPLES[7]), side=lite.input_shape[0])
+outputs = {output.shape: output for output in lite.run(pixels)}
+labels = (bundle.folder / "labels.txt").read_text("utf-8").splitlines()
+print("I see a", labels[outputs[(10,)].argmax()])
+
+# %% [markdown]
+# Hand over a few test pictures as well, with the answers that Python gives. If the app disagrees,
+# the fault is nearly always in how it prepares the picture.
+#
+# ## Quiz
+
+# %% [markdown] tags=["quiz"]
+# **1. A friend draws a digit in your app on GitHub Pages. Where does the network run?**
+# - [ ] On GitHub's computers | They only hand out the files.
+# - [x] On your friend's phone | The phone downloaded the model, and the drawing never leaves it.
+# - [ ] In this notebook | Close it: the app goes on working.
+
+# %% [markdown] tags=["quiz"]
+# **2. A model scores 99% in Python. In a page, it is usually wrong. What do you check first?**
+# - [ ] Whether it needs more training | The weights are the same ones that scored 99%.
+# - [ ] Whether the phone is fast enough | A slow phone gives the same answer, later.
+# - [x] The picture that reaches the model | Polarity, range and framing must match training.
+
+# %% [markdown] tags=["quiz"]
+# **3. Someone sorts the lines of `labels.txt` into another order. What happens?**
+# - [x] The app confidently shows wrong names | Only its position ties a name to an output.
+# - [ ] The app refuses to start | It can notice a wrong number of lines, but not a wrong order.
+# - [ ] Nothing, as the model knows its labels | The model gives only numbers.
+
+# %% [markdown]
+# ## Recap
+#
+# - On-device prediction sends the model to the user, with a runtime to run it.
+# - A TensorFlow.js model is a JSON list of layers and a file of numbers.
+# - Input must be prepared in use as it was in training, best of all inside the model.
+# - The app is a static folder. Any HTTPS host makes it installable, and it then works offline.
+# - A native app needs the `.tflite`, the labels, and the meaning of each input and output.
+#
+# ## Next
+#
+# The app runs any image classifier, and digits are only the start. In
+# [08 · Transfer learning](08_transfer.ipynb) you teach a network to tell cats from dogs.
+
+# %% tags=["results"]
+from course_utils.runtime import record
+
+record(
+    same_weights=np.array_equal(from_file, from_keras),
+    page_accuracy=scores["short page"],
+    tflite_accuracy=scores[".tflite"],
+    megabytes=parts,
+    output_shapes=sorted(lite.output_shapes),
+    summary="Wrote the folders page and app.",
+)

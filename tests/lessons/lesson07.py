@@ -1,0 +1,33 @@
+MISTAKES = {
+    "07.download_size": {
+        "download_size = lambda shapes: sum(map(math.prod, shapes))": "4 bytes",
+        "download_size = lambda shapes: 4 * sum(map(sum, shapes))": "Multiply",
+    },
+    "07.prepare": {
+        "prepare = lambda c: 255 - c[::10, ::10]": "(1, 28, 28, 1)",
+        "prepare = lambda c: 255 - c[None, ::10, ::10, None]": "mean",
+        "prepare = lambda c: c.reshape(1, 28, 10, 28, 10, 1).mean((2, 4))": "invert",
+        "prepare = lambda c: 1 - c.reshape(1, 28, 10, 28, 10, 1).mean((2, 4)) / 255": "scales",
+    },
+    "07.top_three": {
+        "top_three = lambda p, labels: np.argsort(-p)[:3]": "positions",
+        "top_three = lambda p, labels: [labels[i] for i in np.argsort(p)[-3:]]": "likeliest first",
+        "top_three = lambda p, labels: [labels[i] for i in np.argsort(p)[:3]]": "likeliest are",
+    },
+}
+
+
+def check_quick_run(r, folder):
+    assert r.same_weights
+    assert r.tflite_accuracy > max(r.page_accuracy, 0.85)
+    assert "tf.loadLayersModel" in (folder / "page" / "index.html").read_text("utf-8")
+    assert (folder / "app" / "runtime" / "litert.wasm").is_file()
+
+
+def claims(r):
+    return {
+        "holds exactly the model's weights": r.same_weights,
+        "fewer than half as many mistakes": 1 - r.tflite_accuracy < (1 - r.page_accuracy) / 2,
+        "far larger than the model": r.megabytes["runtime"] > 10 * r.megabytes["model"],
+        "out: `(28, 28, 1)`": r.output_shapes == [[4], [10], [28, 28, 1]],
+    }
