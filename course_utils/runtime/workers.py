@@ -124,7 +124,7 @@ class Workers:
 
 @contextlib.contextmanager
 def start_workers(
-    script: Path, *arguments: object, count: int = 2, patience: float = 180
+    script: Path, *arguments: object, count: int = 2, patience: float = 300
 ) -> Iterator[Workers]:
     """Run `python script arguments` `count` times. None outlives the block, or this process.
 

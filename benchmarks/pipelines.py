@@ -1,0 +1,99 @@
+"""Lesson 11's input pipelines: each step's rate, and a stream's time and memory at two sizes.
+
+Targets: 10x the naive rate; at ten times the examples, linear time and peak memory within 20%.
+"""
+
+import argparse
+import json
+import multiprocessing
+import shutil
+import statistics
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import psutil
+
+from course_utils.authoring.sources import lessons
+from course_utils.data import mnist
+from course_utils.runtime import start
+
+DIGITS = 50_000
+
+
+def run_cells(names: dict[str, Any], *tags: str) -> dict[str, Any]:
+    for tag in tags:
+        exec(lessons("11")[0].code(tag), names)
+    return names
+
+
+def step_rates(names: dict[str, Any], seconds: float, rounds: int) -> dict[str, float]:
+    """Median digits a second. The naive pipeline is also tried with tf.data's autotuner on."""
+    rate, run = names["rate"], names["run"]
+    autotuned = SimpleNamespace(data_options=names["tf"].data.Options())
+    trials = {name: (pipeline, run) for name, pipeline in names["steps"].items()}
+    trials["naive, autotuned"] = names["steps"]["naive"], autotuned
+    found: dict[str, list[float]] = {name: [] for name in trials}
+    for _ in range(rounds):
+        for name, (pipeline, names["run"]) in trials.items():  # `rate` reads its options from `run`
+            found[name].append(rate(pipeline, seconds))
+    return {name: round(statistics.median(values)) for name, values in found.items()}
+
+
+def copies(files: list[str], times: int, folder: Path) -> list[str]:
+    """A larger data set on disk, so that the larger stream reads no file twice."""
+    folder.mkdir()
+    return [
+        shutil.copy(file, str(folder / f"{copy}-{Path(file).name}"))
+        for copy in range(times)
+        for file in files
+    ]
+
+
+def stream_once(files: list[str], examples: int) -> dict[str, float]:
+    # The pipelines cells fill a cache from `files`: give them little, so that it hides no growth.
+    names = {"run": start("full"), "files": files[:1]}
+    run_cells(names, "imports", "records", "pipelines", "stream")
+    batches = iter(names["stream"](files))
+    process, peak, seen = psutil.Process(), 0, 0
+    began = time.perf_counter()
+    while seen < examples:
+        seen += len(next(batches)[1])
+        peak = max(peak, process.memory_info().rss)
+    seconds = time.perf_counter() - began
+    return {"examples": seen, "seconds": round(seconds, 2), "peak_mb": round(peak / 1e6)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=2, help="for each timing of a step")
+    parser.add_argument("--rounds", type=int, default=3, help="timings of each step")
+    args = parser.parse_args()
+
+    run = start("full")
+    names = run_cells({"run": run}, "imports", "records")
+    (images, labels), _ = mnist.train_and_validation(DIGITS)
+    files = names["files"] = names["write_shards"](images, labels, run.scratch / "shards")
+    rates = step_rates(run_cells(names, "pipelines"), args.seconds, args.rounds)
+
+    streams = []
+    for examples in (100_000, 1_000_000):
+        larger = copies(files, examples // DIGITS, run.scratch / str(examples))
+        # A fresh process each, so that one's memory does not count towards the other's.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+            streams.append(fresh.submit(stream_once, larger, examples).result())
+    small, large = streams
+    summary = {
+        "rates": rates,
+        "speedup": round(rates["+ prefetch"] / max(rates["naive"], rates["naive, autotuned"]), 1),
+        "streams": streams,
+        "time_ratio": round(large["seconds"] / small["seconds"], 2),
+        "memory_ratio": round(large["peak_mb"] / small["peak_mb"], 2),
+    }
+    print(json.dumps(summary))
+
+
+if __name__ == "__main__":
+    main()

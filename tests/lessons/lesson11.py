@@ -1,0 +1,85 @@
+import re
+from itertools import pairwise
+
+TAPE = """def downhill(weight, loss_of, learning_rate):
+    with tf.GradientTape() as tape:
+        loss = loss_of(weight)
+    gradient = tape.gradient(loss, weight)
+    return """
+
+MISTAKES = {
+    "11.shard_count": {
+        "shard_count = lambda mb, n: int(np.ceil(mb / 100))": "divided equally",
+        "shard_count = lambda mb, n: mb // 100 // n * n": "over 100 MB",
+        "shard_count = lambda mb, n: (mb // 100 // n + 1) * n": "fewer would do",
+        "shard_count = lambda mb, n: mb / 100": "whole number",
+    },
+    "11.load_once": {
+        "load_once = lambda d, load, distort: d.map(load).map(distort).cache()": "same distortions",
+        "load_once = lambda d, load, distort: d.cache().map(load).map(distort)": "ran again",
+        "load_once = lambda d, load, distort: d.map(load).cache()": "`distort` never ran",
+        "load_once = lambda d, load, distort: d.map(distort).map(load)": "`load` first",
+    },
+    "11.downhill": {
+        TAPE + "weight + learning_rate * gradient": "uphill",
+        TAPE + "weight - gradient": "learning rate",
+        "downhill = lambda w, loss_of, rate: w - rate * loss_of(w)": "the next value is 2.4",
+    },
+}
+
+
+def digests(lines):
+    return dict(re.findall(r"^worker (\d) weights (\w+)$", "\n".join(lines), re.M))
+
+
+def equal_weights(lines):
+    found = digests(lines)
+    return found.keys() == {"0", "1"} and found["0"] == found["1"]
+
+
+def each_once(r, lines, first_epoch):
+    return [line for line in lines if line.startswith("epoch")] == [
+        f"epoch {epoch} saved: read {r.digits} digits, {r.digits} different"
+        for epoch in range(first_epoch, r.epochs + 1)
+    ]
+
+
+def resumed(r):
+    both = {f"worker {index} resumes after epoch 1" for index in (0, 1)} <= set(r.resumed)
+    return both and not digests(r.broken) and each_once(r, r.resumed, 2)
+
+
+def check_quick_run(r, folder):
+    assert min(r.million_accuracy, *r.scores.values()) > 0.8
+    assert r.mirrored_accuracy > 0.75
+    assert r.copies_equal
+    assert r.photo_counts == [36, 12]
+    assert each_once(r, r.unbroken, 1)
+    assert equal_weights(r.unbroken)
+    assert resumed(r)
+    assert digests(r.resumed) == digests(r.unbroken)
+
+
+def claims(r):
+    order = ["naive", "+ interleave", "+ batch first", "+ parallel map", "+ cache", "+ prefetch"]
+    gains = {after: r.rates[after] / r.rates[before] for before, after in pairwise(order)}
+    gap = abs(r.scores["one process"] - r.scores["two workers"])
+    return {
+        "go up in eights": r.first_numbers == list(range(0, 80, 8)),
+        "several times as fast": r.rates["+ prefetch"] > 3 * r.rates["naive"],
+        "batching first multiplies the rate more": max(gains, key=gains.get) == "+ batch first",
+        "The naive input is slower than the model": r.rates["naive"] < r.model_rate,
+        "train on a million examples": r.seen == 1_000_000,
+        "Memory stays flat": max(r.memory) < 1.2 * r.memory[0],
+        "reaches about 99%": 0.985 <= r.million_accuracy < 0.995,
+        "TFDS wrote four shards": r.photo_shards == 4,
+        "the copies are still equal": r.copies_equal and r.replicas >= 2,
+        "read 55,000 digits an epoch, all different": r.digits == 55_000
+        and each_once(r, r.unbroken, 1),
+        "their digests are equal": equal_weights(r.unbroken),
+        "within about a point": gap < 0.015,
+        "two workers on two cores are no faster": r.seconds["two workers"]
+        >= r.seconds["one process"],
+        "only the unfinished epoch is repeated": resumed(r),
+        "as if nothing had happened": digests(r.resumed) == digests(r.unbroken),
+    }
