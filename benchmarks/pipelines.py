@@ -54,7 +54,7 @@ def copies(files: list[str], times: int, folder: Path) -> list[str]:
 
 def stream_once(files: list[str], examples: int) -> dict[str, float]:
     # The pipelines cells fill a cache from `files`: give them little, so that it hides no growth.
-    names = {"run": start("full"), "files": files[:1]}
+    names: dict[str, Any] = {"run": start("full"), "files": files[:1]}
     run_cells(names, "imports", "records", "pipelines", "stream")
     batches = iter(names["stream"](files))
     process, peak, seen = psutil.Process(), 0, 0
