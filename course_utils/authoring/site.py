@@ -22,6 +22,7 @@ SETTINGS = {
     "html_copy_source": False,
     "nb_execution_mode": "off",
     "myst_heading_anchors": 3,
+    "suppress_warnings": ["mystnb.unknown_mime_type"],  # verdicts, which also come as plain text
 }
 APP_PAGE = """\
 # Try the digit app
@@ -29,7 +30,7 @@ APP_PAGE = """\
 Draw a digit. The model runs in your browser, and nothing is sent anywhere.
 To install the app on a phone, <a href="app/">open it by itself</a>.
 
-<iframe src="app/" title="Digit app" allow="camera" style="width:100%; height:720px; border:0">
+<iframe src="app/" title="Digit app" allow="camera" style="width:100%; height:600px; border:0">
 </iframe>
 """
 
