@@ -59,10 +59,10 @@ site: $(READY)
 	$(BIN)/python -m course_utils.authoring.site site
 
 bench: $(READY)
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks $(ARGS)
 
 reference: $(READY)
-	$(BIN)/python -m course_utils.authoring.reference
+	$(BIN)/python -m course_utils.authoring.reference $(ARGS)
 
 lock: $(READY)
 	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \

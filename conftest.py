@@ -6,6 +6,8 @@ import tempfile
 import pytest
 from hypothesis import settings
 
+from course_utils.runtime.workers import network_is_trusted, private_network
+
 _HOME = tempfile.TemporaryDirectory(prefix="course-test-")
 os.environ.update(
     COURSE_OFFLINE="1", NO_GCE_CHECK="true", COURSE_PROFILE="quick", COURSE_HOME=_HOME.name
@@ -26,7 +28,12 @@ def home(tmp_path, monkeypatch):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    workers_may_run = private_network() or network_is_trusted()
+    no_workers = pytest.mark.skip(reason="its workers need COURSE_TRUSTED_NETWORK=1 on this system")
     # nbval makes a test of each cell, and a notebook's cells must share one worker and kernel.
     for item in items:
         if item.path.suffix == ".ipynb":
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
+        runs_workers = item.path.stem == "11_scale" or "floors[11_scale]" in item.name
+        if runs_workers and not workers_may_run:
+            item.add_marker(no_workers)

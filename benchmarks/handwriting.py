@@ -6,13 +6,13 @@ The handwriting is read from $COURSE_DATA/handwriting. It is never trained on.
 import argparse
 import json
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+from benchmarks.commands import COURSE
 from course_utils.data import mnist
 from course_utils.handwriting.strokes import render
 from course_utils.runtime import paths
@@ -39,7 +39,7 @@ def mnist_pictures(folder: Path) -> None:
 
 def score(folder: Path, model: Path | None) -> dict[str, float]:
     files = sorted(str(path.relative_to(folder)) for path in folder.glob("[0-9]/*"))
-    command = [sys.executable, "-m", "course_utils", "predict", "--json", *files]
+    command = [*COURSE, "predict", "--json", *files]
     command += ["--model", str(model.resolve())] if model else []
     lines = subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout.splitlines()
     right = [json.loads(line)["label"] == file[0] for line, file in zip(lines, files, strict=True)]

@@ -8,6 +8,9 @@ on:
 permissions:
   contents: read
 
+env:
+  COURSE_TRUSTED_NETWORK: "1"  # hosted runners accept no incoming connections
+
 jobs:
   test:
     runs-on: ubuntu-latest

@@ -9,6 +9,9 @@ on:
 permissions:
   contents: read
 
+env:
+  COURSE_TRUSTED_NETWORK: "1"  # hosted runners accept no incoming connections
+
 jobs:
   test:
     name: ${{ matrix.name }}

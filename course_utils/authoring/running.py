@@ -38,7 +38,7 @@ def run_lesson(
             if progress
             else False,
             request_save_on_cell_execute=False,
-            extra_arguments=["--IPKernelApp.log_level=ERROR"],
+            extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
         )
     except papermill.PapermillExecutionError as error:
         first_line = error.source.strip().split("\n")[0]

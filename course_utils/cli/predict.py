@@ -11,7 +11,7 @@ from typing import Any
 from PIL import Image
 
 from course_utils.data.digit_csv import is_table, read_digit_csv
-from course_utils.data.images import open_image
+from course_utils.data.images import DIGIT_DETAIL, open_image
 from course_utils.export.bundle import Bundle, open_bundle
 from course_utils.export.classifier import Classifier
 from course_utils.runtime import CourseError
@@ -19,8 +19,6 @@ from course_utils.runtime.threads import map_in_threads
 
 Answer = dict[str, Any]
 MOST_THREADS = 4
-# A digit may be a small part of a photo, so a JPEG is not decoded any smaller than this.
-DIGIT_DETAIL = 700
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +46,9 @@ def _answers(classifier: Classifier, file: str) -> list[Answer]:
                 {"file": file, "row": row, **_answer(classifier, Image.fromarray(pixels))}
                 for row, pixels in rows
             ]
-        picture = open_image(file, DIGIT_DETAIL if classifier.frames_digits else 2 * classifier.side)
+        picture = open_image(
+            file, DIGIT_DETAIL if classifier.frames_digits else 2 * classifier.side
+        )
         return [{"file": file, **_answer(classifier, picture)}]
     except (CourseError, OSError) as error:
         return [{"file": file, "label": None, "error": str(error)}]

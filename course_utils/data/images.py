@@ -15,6 +15,7 @@ from PIL import Image, ImageChops, ImageOps, ImageStat
 from course_utils.runtime import CourseError
 
 MAX_PIXELS = 400_000_000
+DIGIT_DETAIL = 700  # a digit may be a small part of a photo, which is so decoded no smaller
 FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "WEBP", "TIFF")
 _TOO_LARGE = f"has more than {MAX_PIXELS // 10**6} million pixels. Save a smaller copy."
 _HUGE_PIXELS = 50_000_000

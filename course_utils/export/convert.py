@@ -1,20 +1,14 @@
 """Keras to .tflite, for the lessons that do not teach it. Lesson 06 makes these calls itself."""
 
-from collections.abc import Iterable
 from typing import Any, Literal
-
-import numpy as np
-from numpy.typing import ArrayLike
 
 from course_utils.runtime.quiet import silenced
 
-Precision = Literal["float", "float16", "dynamic", "int8"]
+Precision = Literal["float", "float16", "dynamic"]
 
 
-def to_tflite(
-    model: Any, precision: Precision = "float", samples: Iterable[ArrayLike] = ()
-) -> bytes:
-    """Convert for a batch of one, float in and out. "int8" needs `samples`: typical images."""
+def to_tflite(model: Any, precision: Precision = "float") -> bytes:
+    """Convert for a batch of one, float in and out."""
     import tensorflow as tf
 
     # Tracing the model directly takes a third of the time of going through a SavedModel.
@@ -26,7 +20,4 @@ def to_tflite(
             converter.optimizations = [tf.lite.Optimize.DEFAULT]
         if precision == "float16":
             converter.target_spec.supported_types = [tf.float16]
-        if precision == "int8":
-            batches = [[np.asarray(image, np.float32)[None]] for image in samples]
-            converter.representative_dataset = lambda: batches
         return bytes(converter.convert())

@@ -12,7 +12,7 @@ import traitlets
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from course_utils.data.images import BadImage, open_image
+from course_utils.data.images import DIGIT_DETAIL, BadImage, open_image
 from course_utils.handwriting.strokes import BOX, Strokes, render
 from course_utils.runtime import CourseError
 
@@ -104,7 +104,7 @@ class DrawingPad(anywidget.AnyWidget):
         self.strokes = []
         self._redrawn()
         try:
-            image = open_image(bytes(content))
+            image = open_image(bytes(content), DIGIT_DETAIL)
         except BadImage as error:
             self.reading = {"error": f"{name} {error.reason}"}
             return

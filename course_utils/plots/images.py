@@ -11,6 +11,11 @@ import seaborn as sns
 from PIL import Image
 
 
+def _frame_only(axis: Any) -> None:
+    axis.set(xticks=[], yticks=[])
+    axis.spines[:].set(visible=True, linewidth=0.6)
+
+
 def show_images(
     images: Any,
     captions: Sequence[Any] | Any = None,
@@ -24,13 +29,15 @@ def show_images(
     rows = max(math.ceil(len(images) / columns), 1)
     size = size or min(9 / columns, 2.2)
     lines = 0 if captions is None else max((str(c).count("\n") + 1 for c in captions), default=0)
-    height = rows * (size + 0.2 * lines) + 0.4
+    tallest = max((len(image) / len(image[0]) for image in images), default=1)
+    height = rows * (size * tallest + 0.2 * lines) + 0.4
     figure, axes = plt.subplots(rows, columns, figsize=(columns * size, height), squeeze=False)
     figure.suptitle(title)
-    for axis in axes.flat:
+    for axis in axes.flat[len(images) :]:
         axis.set_axis_off()
     for index, (axis, image) in enumerate(zip(axes.flat, images, strict=False)):
         axis.imshow(np.asarray(image).clip(0, 255).astype(np.uint8), vmin=0, vmax=255)
+        _frame_only(axis)
         if captions is not None:
             axis.set_title(str(captions[index]), fontsize=10)
     plt.show()
@@ -50,8 +57,8 @@ def show_channels(maps: Any, captions: Sequence[str] = (), *, title: str, most: 
     """Each channel of a (height, width, channels) array, on one scale: red above 0, blue below."""
     maps = np.moveaxis(np.asarray(maps), -1, 0)[:most]
     limit = float(np.abs(maps).max()) or 1.0  # every channel may be dead
-    columns = min(len(maps), 8)
-    rows = math.ceil(len(maps) / columns)
+    rows = math.ceil(len(maps) / 8)
+    columns = math.ceil(len(maps) / rows)
     size = min(8 / columns, 2)
     figure, axes = plt.subplots(
         rows, columns, figsize=(columns * size + 1, rows * (size + 0.2) + 0.5), squeeze=False
@@ -61,7 +68,7 @@ def show_channels(maps: Any, captions: Sequence[str] = (), *, title: str, most: 
         axis.set_axis_off()
     for index, (axis, channel) in enumerate(zip(axes.flat, maps, strict=False)):
         drawn = axis.imshow(channel, cmap="RdBu_r", vmin=-limit, vmax=limit)
-        axis.set(xticks=[], yticks=[])
+        _frame_only(axis)
         axis.set_title(captions[index] if captions else str(index), fontsize=10)
     figure.colorbar(drawn, ax=axes, label="value", aspect=12)
     plt.show()

@@ -30,7 +30,7 @@ def show_layers(model: Any) -> None:
             corner = (place - width / 2 + back, back - height / 2)
             colour = COLOURS.get(kind, "#888888")
             axis.add_patch(Rectangle(corner, width, height, fc=colour, ec="white", lw=0.7))
-        lines = [kind, " × ".join(map(str, shape)), f"{parameters:,}" if parameters else "–"]
+        lines = [kind, "×".join(map(str, shape)), f"{parameters:,}" if parameters else "–"]
         axis.text(place, -0.58, "\n".join(lines), ha="center", va="top", fontsize=9)
     axis.text(-0.6, -0.58, "layer\noutput\nparameters", ha="right", va="top", fontsize=9, c="#666")
     axis.set(xlim=(-1.3, len(stages) - 0.5), ylim=(-1.1, 0.55), aspect="equal")

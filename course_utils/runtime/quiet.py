@@ -40,3 +40,4 @@ def load_tensorflow() -> None:
         logging.getLogger(name).setLevel(logging.ERROR)
     # Keras says this of every `fit` on a tf.data pipeline, about an argument that nobody passed.
     warnings.filterwarnings("ignore", "`shuffle=True` was passed")
+    warnings.filterwarnings("ignore", "pkg_resources is deprecated")  # on importing tensorflow_hub

@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from course_utils.runtime.colab import in_colab
 from course_utils.runtime.errors import CourseError
 
 _GUARD = [sys.executable, "-P", str(Path(__file__).with_name("worker_guard.py"))]
@@ -34,6 +35,11 @@ def private_network() -> bool:
     if not (shutil.which("unshare") and shutil.which("nsenter")):
         return False
     return subprocess.run(_PRIVATE_GUARD, input=b"", capture_output=True).returncode == 0
+
+
+def network_is_trusted() -> bool:
+    """Nothing outside can reach a Colab machine's ports. Elsewhere the user must say so."""
+    return in_colab() or os.environ.get("COURSE_TRUSTED_NETWORK") == "1"
 
 
 def _free_addresses(count: int) -> list[str]:
@@ -131,6 +137,12 @@ def start_workers(
     `patience` is how many seconds of silence `wait` accepts.
     """
     private = private_network()
+    if not (private or network_is_trusted()):
+        raise CourseError(
+            "This system cannot give the workers a private network, and a TensorFlow worker obeys "
+            "anyone who can reach its port. Switch off Wi-Fi or get behind a firewall, run "
+            "`%env COURSE_TRUSTED_NETWORK=1` in a new cell, and then run this one again."
+        )
     workers = Workers(patience)
     cluster = {"worker": _free_addresses(count)}
     with contextlib.ExitStack() as running:

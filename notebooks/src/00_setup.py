@@ -89,7 +89,7 @@ accuracy = (answers == new_labels).mean()
 print(f"{accuracy:.1%} right")
 
 # %% [markdown]
-# About 95%, from a few seconds of training. Guessing would give 10%.
+# About 96%, from a few seconds of training. Guessing would give 10%.
 #
 # ## What an answer looks like
 #

@@ -199,7 +199,8 @@ val_losses = {"plain": overfit.history["val_loss"], "dropout": dropped.history["
 show_lines(val_losses, title="Dropout", x_label="epoch", y_label="validation loss")
 
 # %% [markdown]
-# With dropout it learns more slowly, and ends with a lower loss.
+# With dropout it learns more slowly, and the loss stays lower in the second half. It eases
+# overfitting, but cannot make up for having only 500 digits.
 #
 # The other cure is to stop in time. A **callback** is an object that `fit` calls as it goes.
 # `EarlyStopping` watches the validation loss, gives up after `patience` epochs with no new best,

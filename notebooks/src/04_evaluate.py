@@ -229,8 +229,8 @@ filters = convolutions[0].get_weights()[0]  # height, width, channels in, filter
 show_channels(filters[:, :, 0, :], title="Filters of the first convolution")
 
 # %% [markdown]
-# Many have a red side and a blue side: they are edge and stroke detectors, at various angles.
-# Nobody asked for that. It is simply what helped.
+# They are rougher than yours, but look for a streak of one colour beside the other: those detect
+# edges and strokes, at various angles. Nobody asked for that. It is simply what helped.
 #
 # To see what they do to a digit, build a second model that shares these layers, but gives out every
 # convolution's result. Those results are called **activations**. It starts from the same input, so

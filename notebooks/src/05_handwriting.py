@@ -130,7 +130,7 @@ drawings, drawing_labels = make_pictures(run.pick(1_000, 200), seed=1_000 + seed
 shrunk = np.array([shrink(Image.fromarray(drawing)) for drawing in drawings])
 fixes = {"only shrunk": score(cnn, shrunk, drawing_labels)}
 print(f"{fixes['only shrunk']:.1%} right")
-show_images([*drawings[:10], *val_images[val_labels.argsort()[250::500]]], title="Pad and MNIST")
+show_images([*drawings[:10], *val_images[val_labels.argsort()[250::500]]], title="Pad, then MNIST")
 
 # %% [markdown]
 # Under 30%. The model is not broken: these pictures are just unlike its training set. That is
@@ -157,9 +157,9 @@ causes = {name: score(cnn, digits, val_labels) for name, digits in suspects.item
 show_bars(causes, title="What each change costs", label="accuracy")
 
 # %% [markdown]
-# To you these are all the same digit. To the model, colour, position and size are each ruinous, and
-# the pen matters a little. Light ink is not *better* than dark: the colours only have to match
-# between training and use.
+# To you these are all the same digit. To the model, colour and size are ruinous, a small shift
+# costs more than ten points, and the pen hardly matters. Light ink is not *better* than dark: the
+# colours only have to match between training and use.
 #
 # ## "A dense network would do better"
 #
@@ -258,7 +258,7 @@ fixes["+ framed"] = score(cnn, framed, drawing_labels)
 print(f"{fixes['+ framed']:.1%} right")
 
 # %% [markdown]
-# Over 80%, with the very same model. What is it still getting wrong?
+# Over 90%, with the very same model. What is it still getting wrong?
 
 # %%
 answers = np.argmax(cnn(framed, training=False), axis=1)
@@ -267,9 +267,9 @@ captions = [f"{a}, not {b}" for a, b in zip(answers[wrong], drawing_labels[wrong
 show_images(framed[wrong][:20], captions, title="Mistakes that framing does not fix")
 
 # %% [markdown]
-# Steep slants, fine pens, and styles that MNIST's American writers seldom used, above all the 1
-# with a long upstroke or a foot. We cannot bring these drawings any closer to the training set. So
-# we bring the training set closer to them.
+# Mostly styles that MNIST's American writers seldom used, such as a 1 with a long upstroke and a 9
+# with a hook. We cannot bring these drawings any closer to the training set. So we bring the
+# training set closer to them.
 #
 # ## Fix 3: augmentation
 #
@@ -302,7 +302,8 @@ fixes["+ augmented"] = score(augmented, framed, drawing_labels)
 print(f"{fixes['+ augmented']:.1%} right")
 
 # %% [markdown]
-# Better again. Augmentation is for training only: never score a model on randomly changed images.
+# A little better. Augmentation is for training only: never score a model on randomly changed
+# images.
 #
 # ### Exercise: augment with a Keras layer
 #
@@ -321,8 +322,8 @@ check("05.turn", turn)
 # %% [markdown]
 # ## Fix 4: add what is missing
 #
-# No slant will put a foot on a 1. For new styles you need new examples. Real ones are best; we make
-# ours up, with another seed, and frame them.
+# No slant will put an upstroke on a 1. For new styles you need new examples. Real ones are best; we
+# make ours up, with another seed, and frame them.
 
 # %% tags=["recipe"]
 extra_pictures, extra_labels = make_pictures(generated, seed=seed)
@@ -385,7 +386,7 @@ test_accuracy = np.mean(np.array(answers) == test_labels.astype(str))
 print(f"{test_accuracy:.2%} on MNIST's test set, from {len(tflite) / 1000:.0f} kB")
 
 # %% [markdown]
-# About 99.6%: learning your handwriting made it better at MNIST too. Now try to break it. Draw
+# At least 99.5%, our best score on MNIST so far. Now try to break it. Draw
 # small, or in a corner. Write on paper and upload a photo.
 
 

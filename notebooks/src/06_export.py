@@ -340,7 +340,7 @@ print(sorted(path.name for path in bundle.folder.iterdir()))
 #
 # ## Next
 #
-# The file is ready to travel: [07 · Put it on your phone](07_deploy.ipynb)
+# The file is ready to travel: [07 · How does a model get onto your phone?](07_deploy.ipynb)
 
 # %% tags=["results"]
 from course_utils.runtime import record

@@ -48,7 +48,7 @@ from course_utils.runtime import colab, paths
 # This is where we are going:
 
 # %%
-display.Image(paths.NOTEBOOKS / "images" / "app.png", width=640, alt="The app on three phones")
+display.Image(paths.NOTEBOOKS / "images" / "app.png", width=640)
 
 # %% [markdown]
 # There are two ways to build such a thing. The phone could send each picture to a computer of
@@ -96,7 +96,7 @@ print("The same as in Keras:", np.array_equal(from_file, from_keras))
 # %% [markdown]
 # The file holds exactly the model's weights.
 #
-# ### Exercise 1: how big is the download?
+# ### Exercise: how big is the download?
 #
 # Every visitor has to download `weights.bin`. Write `download_size(shapes)`, which gives its size
 # in bytes from the arrays' shapes. For `[[3, 3, 1, 8], [8]]` that is 72 + 8 numbers, so 320 bytes.
@@ -203,7 +203,7 @@ show_app(page_folder, height=360)
 # network. Try changing `lineWidth` above, and run the cells again. You can also edit `index.html`
 # in your `page` folder; the lesson never overwrites a file that you have changed.
 #
-# ### Exercise 2: what the page does to a picture
+# ### Exercise: what the page does to a picture
 #
 # A model must get the same kind of input in use as in training. When it does not, nothing crashes;
 # the answers are just worse. So it pays to have the page's steps in Python too, where you can test
@@ -302,7 +302,7 @@ show_bars(parts, title="What is in the app's folder", label="megabytes", form="{
 # The runtime is far larger than the model. The browser stores all of it on the first visit, and
 # after that the app opens even with no network.
 #
-# ### Exercise 3: the top three
+# ### Exercise: the top three
 #
 # The model gives only probabilities. The app gets their names from `labels.txt`, whose first line
 # names the first output, and so on. Write `top_three(probabilities, labels)`, which returns a list
@@ -424,7 +424,7 @@ print("I see a", labels[outputs[(10,)].argmax()])
 # ## Next
 #
 # The app runs any image classifier, and digits are only the start. In
-# [08 · Transfer learning](08_transfer.ipynb) you teach a network to tell cats from dogs.
+# [lesson 08](08_transfer.ipynb) you teach a network to tell cats from dogs.
 
 # %% tags=["results"]
 from course_utils.runtime import record

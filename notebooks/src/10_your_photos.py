@@ -112,7 +112,8 @@ def train_head(features, labels):
     rows = rows.repeat().batch(64).with_options(run.data_options)
 
     # Centre and shrink the features, so that one learning rate suits any backbone.
-    centre = layers.Normalization(mean=features.mean(axis=0), variance=features.var(axis=0).mean())
+    variance = np.full(features.shape[1], features.var(axis=0).mean())
+    centre = layers.Normalization(mean=features.mean(axis=0), variance=variance)
     head = keras.Sequential([keras.Input(features.shape[1:]), centre, layers.Dropout(0.3)])
     head.add(layers.Dense(len(classes), activation="softmax", kernel_initializer="zeros"))
     steps = 100 * max(3, len(labels) // 640)
@@ -372,8 +373,8 @@ colab.download(app)
 #
 # ## Next
 #
-# You have gone from nothing to your own app. One question is left: [11 · What if the data does not
-# fit?](11_scale.ipynb)
+# You have gone from nothing to your own app. One question is left: [11 · What if it no longer fits
+# on one computer?](11_scale.ipynb)
 
 # %% tags=["results"]
 from course_utils.runtime import paths, record
@@ -385,5 +386,6 @@ record(
     export=[in_keras, in_file],
     left_minus_right=heat[:, :, :half].mean(axis=(1, 2)) - heat[:, :, half:].mean(axis=(1, 2)),
     summary=f"{album}\nTest set: {with_interval(test_right)}\n"
-    f"Five folds: {with_interval(answers == labels)}\nModel: {paths.shown(bundle.folder)}\nApp: {paths.shown(app)}",
+    f"Five folds: {with_interval(answers == labels)}\n"
+    f"Model: {paths.shown(bundle.folder)}\nApp: {paths.shown(app)}",
 )

@@ -43,7 +43,7 @@ from course_utils.plots.images import show_images
 from course_utils.plots.training import show_bars
 from course_utils.runtime import CourseError
 from course_utils.runtime.quiet import silenced
-from course_utils.runtime.workers import private_network, start_workers
+from course_utils.runtime.workers import start_workers
 
 # %% [markdown]
 # One thing must come before TensorFlow does any work. A **device** is something that computes: a
@@ -120,7 +120,9 @@ show_images(first["image"], captions, title="The first ten records, read back fr
 # The digits survived the trip. Their numbers go up in eights, because the first shard was dealt
 # every eighth one.
 #
-# **Exercise.** Shards of about 100 MB work well. Return the smallest whole number of shards that
+# ### Exercise: how many shards?
+#
+# Shards of about 100 MB work well. Return the smallest whole number of shards that
 # keeps each at 100 MB or less *and* can be divided equally among a number of computers.
 
 
@@ -139,7 +141,7 @@ check("11.shard_count", shard_count)
 # %% [markdown]
 # ## A faster pipeline, one change at a time
 #
-# A **pipeline** is the chain of tf.data steps between the files and the model. Ours will parse each
+# Our tf.data pipeline will parse each
 # digit and then augment it with a small random turn and shift.
 
 # %% tags=["pipelines"]
@@ -217,7 +219,9 @@ print(f"The last is {rates['+ prefetch'] / rates['naive']:.0f} times as fast as 
 # have here: interleave helps with slow disks, a parallel map needs idle cores, a cache saves costly
 # steps such as decoding JPEGs, and prefetch needs a model to work alongside.
 #
-# **Exercise.** Return a pipeline that applies the slow function `load` and then the random function
+# ### Exercise: where does the cache go?
+#
+# Return a pipeline that applies the slow function `load` and then the random function
 # `distort` to `data`. Over many epochs, `load` should run only once for each example, while
 # `distort` gives new results every time.
 
@@ -450,10 +454,10 @@ print(f"Validation accuracy after one epoch: {mirrored_accuracy:.1%}")
 #
 # For several *computers* there is `MultiWorkerMirroredStrategy`. Each runs the same program, as a
 # **worker**, and together they form a **cluster**. Keras 3's `fit` does not work with this
-# strategy, which gives us a reason to see what `fit` has been doing all along.
+# strategy, so we write the loop ourselves.
 #
-# A **gradient tape** watches a calculation, then works backwards to say how the result depends on
-# each weight.
+# You met the **gradient tape** in lesson 03. It watches a calculation, then works backwards to say
+# how the result depends on each weight.
 
 # %%
 weight = tf.Variable(3.0)
@@ -464,7 +468,9 @@ print("Gradient:", float(tape.gradient(loss, weight)))
 # %% [markdown]
 # At 3, the square grows 6 times as fast as the weight does. To lower the loss, go the other way.
 #
-# **Exercise.** Take one step downhill. Return the value that `weight` should have next: its present
+# ### Exercise: one step downhill
+#
+# Take one step downhill. Return the value that `weight` should have next: its present
 # value, minus the learning rate times the gradient of `loss_of(weight)`.
 
 
@@ -604,13 +610,9 @@ print(len(script.read_text(encoding="utf-8").splitlines()), "lines")
 # plays the cluster: it starts two **processes** (running programs) here, at the **loopback**
 # address, by which a computer talks to itself.
 #
-# ⚠️ A TensorFlow worker opens its port to *every* network that it can see, and asks for no password.
-# Where Linux allows it, `start_workers` gives the workers a private network. If the next cell says
-# that it cannot, go on only behind a firewall, on a network that you trust, or with Wi-Fi off.
-
-# %%
-private = private_network()
-print("The workers get a private network." if private else "No private network on this system.")
+# ⚠️ A TensorFlow worker opens its port to *every* network that it can see, and asks for no
+# password. Where Linux allows it, `start_workers` gives the workers a private network. On other
+# computers it stops, and tells you how to go on safely.
 
 # %%
 checkpoints, began = new_folder(), time.perf_counter()

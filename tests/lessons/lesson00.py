@@ -13,7 +13,7 @@ def check_quick_run(r, folder):
 
 def claims(r):
     return {
-        "About 95%": 0.94 <= r.accuracy < 0.965,
+        "About 96%": 0.953 <= r.accuracy < 0.967,
         "55,000 examples": r.examples == 55_000,
         "No class gets even half": r.least_decided < 0.5,
     }

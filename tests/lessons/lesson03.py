@@ -25,8 +25,8 @@ def check_quick_run(r, folder):
 
 
 def claims(r):
-    first, *_, last = r.ladder.values()
-    sgd, rmsprop, adam = r.optimizers.values()
+    first, last = r.ladder["one convolution, Adam"], r.ladder["+ tuned for speed"]
+    sgd, rmsprop, adam = (r.optimizers[name] for name in ("SGD", "RMSprop", "Adam"))
     healthy, overfit = r.healthy, r.overfit
     return {
         "About a tenth each": r.untrained[0] > 0.06 and r.untrained[1] < 0.15,
@@ -37,7 +37,7 @@ def claims(r):
         "under 90% of the others": overfit["val_accuracy"][-1] < 0.9,
         "turns round and *rises*": overfit["val_loss"][-1] > min(overfit["val_loss"]) + 0.03,
         "learns more slowly": r.dropout_loss[0] > overfit["val_loss"][0],
-        "ends with a lower loss": r.dropout_loss[-1] < overfit["val_loss"][-1],
+        "stays lower in the second half": sum(r.dropout_loss[15:]) < sum(overfit["val_loss"][15:]),
         "close, and well ahead": abs(rmsprop - adam) < 0.015 and min(rmsprop, adam) > sgd + 0.04,
         "less than a third": 1 - last < (1 - first) / 3,
         "reaches 99%": last >= 0.99,

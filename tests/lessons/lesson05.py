@@ -1,3 +1,5 @@
+from operator import itemgetter
+
 from course_utils.export.bundle import read_bundle
 
 MISTAKES = {
@@ -24,19 +26,26 @@ def check_quick_run(r, folder):
 
 
 def claims(r):
-    shrunk, inverted, framed, augmented, final = r.fixes.values()
-    unchanged, colour, position, size, pen = r.causes.values()
+    shrunk, inverted, framed, augmented, final = itemgetter(
+        "only shrunk", "+ inverted", "+ framed", "+ augmented", "+ more styles, larger CNN"
+    )(r.fixes)
+    unchanged, colour, position, size, pen = itemgetter(
+        "unchanged", "dark on light", "4 pixels aside", "half the size", "thinner pen"
+    )(r.causes)
     return {
         "About 99%.": 0.987 <= r.mnist < 0.995,
         "Most are wrong": r.samples_right < 0.5,
         "Under 30%": shrunk < 0.3,
-        "each ruinous": max(colour, position, size) < 0.8,
-        "the pen matters a little": 0.9 < pen < unchanged,
-        "worse at every shift": all(d < c for c, d in zip(*r.shifts.values(), strict=True)),
+        "colour and size are ruinous": max(colour, size) < 0.5,
+        "more than ten points": position < unchanged - 0.1,
+        "the pen hardly matters": pen > unchanged - 0.02,
+        "worse at every shift": all(
+            d < c for c, d in zip(r.shifts["CNN"], r.shifts["dense"], strict=True)
+        ),
         "most upside-down 6s as 9": r.read_as_nine > 0.5,
         "Better, but under 70%": shrunk < inverted < 0.7,
-        "Over 80%": framed > 0.8,
-        "Better again": augmented > framed,
+        "Over 90%": framed > 0.9,
+        "A little better": augmented > framed,
         "Over 98%": final > 0.98,
-        "About 99.6%": 0.995 <= r.test_accuracy < 0.997,
+        "At least 99.5%": r.test_accuracy >= 0.995,
     }

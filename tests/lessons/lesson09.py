@@ -26,7 +26,8 @@ def check_quick_run(r, folder):
 
 
 def claims(r):
-    frozen, gentle, rough = r.digits.values()
+    frozen = r.digits["frozen"]
+    gentle, rough = (r.digits[f"fine-tuned, rate {rate}"] for rate in ("0.0003", "0.01"))
     return {
         "meet a single batch": r.drift[0] > 0 == r.drift[1] and r.held,
         "within two points": abs(r.pets["fine-tuned"] - r.pets["frozen"]) <= 0.0201,

@@ -34,6 +34,7 @@ HANG = "time.sleep(600)\n"
 def network(request, monkeypatch):
     if request.param == "shared":
         monkeypatch.setattr(module, "private_network", lambda: False)
+        monkeypatch.setenv("COURSE_TRUSTED_NETWORK", "1")
     elif not private_network():
         pytest.skip("this system allows no private network")
     return request.param
@@ -160,3 +161,10 @@ with workers.start_workers(sys.argv[1]) as running:
         assert time.monotonic() < deadline
         time.sleep(0.05)
     assert_ports_closed(lines)
+
+
+def test_open_ports_need_the_users_word(script, monkeypatch):
+    monkeypatch.setattr(module, "private_network", lambda: False)
+    monkeypatch.delenv("COURSE_TRUSTED_NETWORK", raising=False)
+    with pytest.raises(CourseError, match="COURSE_TRUSTED_NETWORK"), start_workers(script):
+        pass

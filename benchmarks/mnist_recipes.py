@@ -1,0 +1,117 @@
+"""MNIST recipes: the peers' as published, and the course's own, taken from the lessons' cells.
+
+Each prepares what it can without the data, and returns the function that is timed.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import keras
+import tensorflow as tf
+from keras import layers
+
+from benchmarks.lesson_cells import recipe
+from course_utils.data.mnist import VALIDATION_SIZE
+from course_utils.runtime import Run
+
+Training = Callable[[Any, Any], Any]
+
+
+def _batches(run: Run, images: Any, labels: Any, size: int) -> Any:
+    data = tf.data.Dataset.from_tensor_slices((images, labels)).shuffle(len(images))
+    return data.batch(size).prefetch(2).with_options(run.data_options)
+
+
+def _fit(model: Any, optimizer: Any, data: Any, epochs: int) -> Any:
+    """Peers get every saving of the course's that is not part of a recipe."""
+    optimizer.build(model.trainable_weights)
+    model.compile(optimizer, "sparse_categorical_crossentropy", steps_per_execution=32)
+    model.fit(data, epochs=epochs, verbose=0)
+    return model
+
+
+def _from_lesson(number: str, run: Run, **given: Any) -> Training:
+    cells, rest = recipe(number, run), slice(VALIDATION_SIZE, None)
+    return lambda images, labels: cells(images=images[rest], labels=labels[rest], **given)["model"]
+
+
+def course(run: Run, seed: int) -> Training:
+    return _from_lesson("03", run)
+
+
+def best(run: Run, seed: int) -> Training:
+    return _from_lesson("05", run, seed=seed, epochs=5, generated=12_000)
+
+
+def speedrun(run: Run, seed: int) -> Training:
+    """tuomaso/train_mnist_fast, in Keras."""
+
+    def train(images: Any, labels: Any) -> Any:
+        model = keras.Sequential([keras.Input((28, 28, 1)), layers.Rescaling(1 / 78.6, -0.424)])
+        for filters, size in ((24, 5), (32, 3)):
+            for layer in (layers.Conv2D(filters, size), layers.MaxPooling2D(), layers.ReLU()):
+                model.add(layer)
+        for layer in (layers.Flatten(), layers.Dense(256, "relu"), layers.Dense(10, "softmax")):
+            model.add(layer)
+        data = _batches(run, images, labels, 256)
+        rise = round(0.3 * len(data))
+        rate = keras.optimizers.schedules.CosineDecay(
+            0.01 / 25, len(data) - rise, warmup_target=0.01, warmup_steps=rise
+        )
+        return _fit(model, keras.optimizers.Adam(rate, 0.7, 0.9), data, 1)
+
+    return train
+
+
+def kerasio(run: Run, seed: int, epochs: int = 15) -> Training:
+    """keras.io's "Simple MNIST convnet", without its validation pass."""
+
+    def train(images: Any, labels: Any) -> Any:
+        model = keras.Sequential([keras.Input((28, 28, 1)), layers.Rescaling(1 / 255)])
+        for filters in (32, 64):
+            model.add(layers.Conv2D(filters, 3, activation="relu"))
+            model.add(layers.MaxPooling2D())
+        for layer in (layers.Flatten(), layers.Dropout(0.5), layers.Dense(10, "softmax")):
+            model.add(layer)
+        data = _batches(run, images[:54_000], labels[:54_000], 128)
+        return _fit(model, keras.optimizers.Adam(), data, epochs)
+
+    return train
+
+
+def kerasio_to_99(run: Run, seed: int) -> Training:
+    """The same, cut to the 8 epochs at which it reaches about 99.0%."""
+    return kerasio(run, seed, epochs=8)
+
+
+def _classic(run: Run, name: str, optimizer: Any, size: int, epochs: int, change: Any) -> Training:
+    cells = recipe("02", run, name.replace("_", "-"))
+
+    def train(images: Any, labels: Any) -> Any:
+        data = _batches(run, images, labels, size)
+        if change:
+            data = data.map(lambda x, y: (change(x, training=True), y)).prefetch(2)
+        return _fit(cells()[name], optimizer, data, epochs)
+
+    return train
+
+
+def one_conv(run: Run, seed: int) -> Training:
+    return _classic(run, "one_conv", keras.optimizers.RMSprop(), 128, 5, None)
+
+
+def tiny_vgg(run: Run, seed: int) -> Training:
+    return _classic(run, "tiny_vgg", keras.optimizers.Adam(), 32, 10, None)
+
+
+def deep(run: Run, seed: int) -> Training:
+    """Rotation is as published. Shift, shear and zoom, at 10% each, are our choice of size."""
+    augment = keras.Sequential(
+        [
+            layers.RandomRotation(30 / 360, fill_mode="constant"),
+            layers.RandomTranslation(0.1, 0.1, fill_mode="constant"),
+            layers.RandomShear(0.1, fill_mode="constant"),
+            layers.RandomZoom(0.1, fill_mode="constant"),
+        ]
+    )
+    return _classic(run, "deep", keras.optimizers.RMSprop(1e-4), 32, 15, augment)
