@@ -1,1 +1,1 @@
-"""Measurements, each a script that ends with one line of JSON. docs/benchmarks.md has the method."""
+"""Scripts that each end with one line of JSON. docs/benchmarks.md has the method."""

@@ -14,6 +14,7 @@ from course_utils.authoring.editions import notebook_bytes, with_outputs
 from course_utils.authoring.running import results, run_lesson
 from course_utils.authoring.sources import Lesson, tags
 from course_utils.runtime import CourseError, paths
+from course_utils.runtime.results import RESULTS_TYPE
 
 LEFT_OUT = "[These photos may not be republished. Run the lesson to see them.]\n"
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
@@ -61,6 +62,7 @@ def tidy_outputs(cell: Any, aliases: dict[str, str]) -> Iterator[Any]:
         if "photos" in tags(cell) and any(kind.startswith("image/") for kind in data):
             yield new_output("stream", name="stdout", text=LEFT_OUT)
             continue
+        data.get(RESULTS_TYPE, {}).pop("summary", None)  # for `course run`; it names local folders
         if "image/png" in data:
             data["image/png"] = _smaller_png(data["image/png"])
         for kind in data.keys() & {"text/plain", "text/html", "text/markdown"}:

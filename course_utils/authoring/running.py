@@ -17,6 +17,7 @@ def run_lesson(
 ) -> Any:
     """Run a solution in a fresh kernel, save it in `folder`, and return the executed notebook."""
     import papermill
+    from nbclient.exceptions import DeadKernelError
 
     known = papermill.inspect_notebook(str(lesson.solution))
     if unknown := sorted(parameters.keys() - known.keys()):
@@ -41,10 +42,15 @@ def run_lesson(
             extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
         )
     except papermill.PapermillExecutionError as error:
+        place = f"Lesson {lesson.name} stopped in cell [{error.exec_count}]"
+        if error.ename == "CourseError":
+            raise CourseError(f"{place}:\n{error.evalue}") from error
         first_line = error.source.strip().split("\n")[0]
-        reason = error.evalue if error.ename == "CourseError" else f"{error.ename}: {error.evalue}"
+        raise CourseError(f"{place} ({first_line}):\n{error.ename}: {error.evalue}") from error
+    except DeadKernelError as error:
         raise CourseError(
-            f"Lesson {lesson.name} stopped in cell [{error.exec_count}] ({first_line}):\n{reason}"
+            f"The kernel died in lesson {lesson.name}, perhaps for lack of memory. "
+            f"{target} shows how far it came."
         ) from error
 
 

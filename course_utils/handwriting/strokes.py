@@ -8,7 +8,9 @@ from PIL import Image, ImageDraw
 
 from course_utils.handwriting.styles import STYLES
 
-Strokes = Sequence[Sequence[Sequence[float]]]  # strokes, their points, x and y
+Strokes = Sequence[
+    Sequence[Sequence[float]] | NDArray[np.float64]
+]  # strokes, their points, x and y
 BOX = 280
 
 
@@ -72,7 +74,7 @@ def make_pictures(
     for index, label in enumerate(labels):
         # Scanned or written with a fat marker, a 1 is often little more than a block.
         width = rng.uniform(*widths) * (2.2 if label == 1 and rng.random() < 0.15 else 1)
-        pictures[index] = render(write_digit(label, rng), width, size)
+        pictures[index] = np.asarray(render(write_digit(int(label), rng), width, size))
     return pictures, labels
 
 

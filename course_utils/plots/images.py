@@ -81,6 +81,7 @@ def show_heat(images: Any, heat: Any, captions: Sequence[str], *, title: str) ->
         fine = Image.fromarray(np.float32(grid)).resize(
             image.shape[1::-1], Image.Resampling.BICUBIC
         )
-        laid_over.append(0.45 * image + 0.55 * 255 * mpl.colormaps["inferno"](fine)[..., :3])
+        colours = mpl.colormaps["inferno"](np.asarray(fine))[..., :3]
+        laid_over.append(0.45 * image + 0.55 * 255 * colours)
     blank = [""] * len(images)
     show_images([*images, *laid_over], [*captions, *blank], title=title, columns=len(images))

@@ -58,7 +58,7 @@ note = " (PRACTICE shapes, not photos)" if found.practice else ""
 print(photos)
 
 # %% tags=["photos"]
-few = photos.train[:: len(photos.train) // 12][:12]
+few = photos.at_most(12).train
 names = [photos.classes[photo.label] for photo in few]
 pictures = [photo_pixels(photo.path, 128) for photo in few]
 show_images(pictures, names, title=f"Training photos{note}", columns=6)
@@ -326,7 +326,9 @@ bundle = save_bundle(name, model, tflite, photos.classes, {"test_accuracy": righ
 from course_utils.export.classifier import Classifier
 
 verdict = Classifier(bundle).classify(Image.fromarray(chelsea()))
-show_images([chelsea()], [f"{verdict.label}: {verdict.confidence:.1%}"], title="The exported file")
+show_images(
+    [chelsea()], [f"{verdict.label}: {verdict.confidence:.1%}"], title=f"The exported file{note}"
+)
 
 # %% [markdown]
 # It knows a cat. Try your own pet, in a terminal: `course predict --model cats-vs-dogs photo.jpg`.

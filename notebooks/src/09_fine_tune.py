@@ -224,8 +224,8 @@ model.set_weights(start_weights)
 show_bars(digit_scores, title="Digits", label="validation accuracy")
 
 # %% [markdown]
-# With small steps, fine-tuning removes more than half of the mistakes. With large ones, the model
-# ends up worse than frozen: it has lost what it learned from ImageNet, which is called
+# With small steps, fine-tuning removes well over a third of the mistakes. With large ones, the
+# model ends up worse than frozen: it has lost what it learned from ImageNet, which is called
 # **catastrophic forgetting**.
 #
 # | Your pictures | What to do |

@@ -77,9 +77,9 @@ allow_names(classes)
 print(album)
 
 # %% tags=["photos"]
-few = [p for label in range(len(classes)) for p in [q for q in album.train if q.label == label][:6]]
-pictures = [photo_pixels(photo.path, 128) for photo in few[:30]]
-captions = [classes[photo.label] for photo in few[:30]]
+few = sorted(album.at_most(min(6 * len(classes), 30)).train, key=lambda photo: photo.label)
+pictures = [photo_pixels(photo.path, 128) for photo in few]
+captions = [classes[photo.label] for photo in few]
 show_images(pictures, captions, title=f"Some of each class{note}", columns=6)
 
 # %% [markdown]
@@ -253,7 +253,7 @@ def grad_cam(pixels):
 
 # %% tags=["photos"]
 size = backbone.input_shape[1]
-chosen = album.test[:: max(len(album.test) // 6, 1)][:6]
+chosen = album.at_most(6).test
 pixels = np.array([photo_pixels(photo.path, size) for photo in chosen])
 captions = [classes[photo.label] for photo in chosen]
 show_heat(pixels, grad_cam(pixels), captions, title=f"Bright parts counted most{note}")
@@ -312,7 +312,7 @@ in_keras = np.mean(model.predict(pixels, verbose=0).argmax(axis=1) == labels_of(
 for precision in ("dynamic", "float16", "float"):
     tflite = to_tflite(model, precision)
     in_file = np.mean(LiteModel(tflite, threads=2).predict(pixels).argmax(1) == labels_of(trial))
-    print(f"{precision}: {len(tflite) / 1e6:.0f} MB, {in_file:.1%} against {in_keras:.1%}{note}")
+    print(f"{precision}: {len(tflite) / 1e6:.1f} MB, {in_file:.1%} against {in_keras:.1%}{note}")
     if in_file >= in_keras - 0.01:
         break
 

@@ -13,7 +13,7 @@ MISTAKES = {
         "centre_of_mass = lambda ink: (np.indices(ink.shape) * ink).mean((1, 2))": "total ink",
     },
     "05.turn": {
-        "turn = layers.RandomRotation(15, fill_mode='constant')": "whole turn",
+        "turn = layers.RandomRotation(0.15, fill_mode='constant')": "whole turn",
         "turn = layers.RandomRotation(15 / 360)": "corners",
     },
 }

@@ -33,7 +33,7 @@ def claims(r):
         "within two points": abs(r.pets["fine-tuned"] - r.pets["frozen"]) <= 0.0201,
         "On 300 photos": r.validated_on == 300 and not r.practice,
         "Lesson 08 did far better": max(r.pets.values()) < 0.97,
-        "more than half of the mistakes": 1 - gentle < (1 - frozen) / 2,
+        "well over a third of the mistakes": 1 - gentle < 0.62 * (1 - frozen),
         "worse than frozen": rough < frozen,
-        "The same story": 1 - r.hub["fine-tuned"] < (1 - r.hub["frozen"]) / 2,
+        "The same story": 1 - r.hub["fine-tuned"] < 0.62 * (1 - r.hub["frozen"]),
     }

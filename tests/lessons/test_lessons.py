@@ -55,7 +55,7 @@ def test_committed_outputs_are_current_and_clean(lesson):
     assert warnings_in(solution) == []
     outputs = [output for cell in solution.cells for output in cell.get("outputs", [])]
     assert not [output for output in outputs if output.get("name") == "stderr"]
-    texts = [o.get("text") or o.data.get("text/plain", "") for o in outputs]
+    texts = [o.get("text") or {**o.data, "image/png": ""} for o in outputs]
     litter = r"Quick profile|━━━━ \d+s|%\||\\u001b|/(?:root|home|tmp|Users|work)/"
     assert re.findall(litter, json.dumps(texts, ensure_ascii=False)) == []
     assert lesson.solution.stat().st_size < 700_000
