@@ -53,4 +53,6 @@ def make_batches(answer: Any) -> str:
         {frozenset(y) for _, y in first} != {frozenset(y) for _, y in second},
         "Every epoch has the same batches. Shuffle before you batch.",
     )
+    openers = [next(pipeline.as_numpy_iterator())[1].max() for _ in range(5)]
+    require(max(openers) >= 45, "Late examples never come early. Give `shuffle` the whole count.")
     return "Every example once an epoch, in fresh company each time."

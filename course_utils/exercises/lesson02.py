@@ -36,8 +36,12 @@ def my_model(answer: Any) -> str:
     require(sum("Conv" in kind for kind in kinds) >= 2, "It needs at least two convolutions.")
     count = answer.count_params()
     require(count < 10_000, f"It has {count:,} parameters. Pool again, or use fewer filters.")
-    require(
-        any("Rescaling" in kind or "Normalization" in kind for kind in kinds),
-        "Nothing scales the pixels. Add `layers.Rescaling(1 / 255)`.",
-    )
+    scaled = np.asarray(answer.layers[kinds[0] == "InputLayer"](np.full((1, 28, 28, 1), 255.0)))
+    require(np.abs(scaled).max() < 5, "Scale the pixels first, with `layers.Rescaling(1 / 255)`.")
+    bends = [
+        "ReLU" in kind
+        or layer.get_config().get("activation", "linear") not in ("linear", "softmax")
+        for kind, layer in zip(kinds, answer.layers, strict=True)
+    ]
+    require(any(bends), 'It is all sums of sums. Give the convolutions `activation="relu"`.')
     return f"A working CNN with {count:,} parameters."

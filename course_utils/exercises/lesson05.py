@@ -41,9 +41,11 @@ def turn(answer: Any) -> str:
     turned = np.asarray(answer(bars, training=True))[..., 0]
     y, x = np.indices((28, 28)) - 13.5
     slope, length = ((turned * moment).sum((1, 2)) for moment in (2 * x * y, x * x - y * y))
-    most = np.degrees(np.abs(np.arctan2(slope, length)) / 2).max()
+    angles = np.degrees(np.arctan2(slope, length)) / 2
+    most = np.abs(angles).max()
     require(most > 8, f"It turns digits by only {most:.0f} degrees at most.")
     require(most < 22, f"It turns digits by {most:.0f} degrees or more. 1 means a whole turn.")
+    require(angles.min() < -4 and angles.max() > 4, "It should turn digits both ways.")
     corners = np.asarray(answer(np.ones_like(bars), training=True))[:, 0, 0]
     require(corners.min() < 0.1, "The corners are filled with copied ink, not black.")
     return "Put such a layer at the start of a model, and `fit` uses it while `predict` does not."

@@ -36,10 +36,10 @@ def really_helped(answer: Any) -> str:
     return "Statisticians call this McNemar's test."
 
 
-def to_signed(answer: Any) -> str:
-    pixels = np.array([0, 127.5, 255], np.float32).reshape(1, 1, 3, 1)
-    black, grey, white = np.asarray(answer(pixels)).ravel()
-    require(np.isclose(black, -1, atol=1e-3), f"0 became {black:.3g}, not -1. Check the offset.")
-    require(np.isclose(white, 1, atol=1e-3), f"255 became {white:.3g}, not 1. Check the scale.")
-    require(np.isclose(grey, 0, atol=1e-3), f"Mid-grey became {grey:.3g}, not 0.")
-    return "A model's page says which range it wants. Always look."
+def standardise(answer: Any) -> str:
+    black, white = np.asarray(answer(np.array([0, 255], np.float32).reshape(1, 1, 2, 1))).ravel()
+    require(np.isclose(black, -2, atol=0.01), f"0 became {black:.3g}, not -2. Check the offset.")
+    require(
+        np.isclose(white, 2.444, atol=0.01), f"255 became {white:.3g}, not 2.44. Check the scale."
+    )
+    return "That is just what `load_backbone` puts in front of each backbone."

@@ -28,7 +28,7 @@ def near_copies(answer: Any) -> str:
         require(all(i != j for i, j in got), "Every photo is like itself. Leave those pairs out.")
         require(all(i < j for i, j in got), "Give each pair once, with the smaller number first.")
         require(got == wanted, f"Above {threshold} the pairs are {wanted}, not {got}.")
-    return "To use it on real features, first divide each row by its length."
+    return "To use it on real features, first divide each row by its `np.linalg.norm`."
 
 
 def cover(answer: Any) -> str:

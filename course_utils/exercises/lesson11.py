@@ -51,17 +51,14 @@ def load_once(answer: Callable[..., Any]) -> str:
     return "The slow step runs once, and every epoch still gets new distortions."
 
 
-def downhill(answer: Callable[..., Any]) -> str:
-    # Each case: the weight, the loss, the learning rate and the gradient there.
-    cases = ((3.0, lambda w: w**2, 0.1, 6.0), (-1.0, lambda w: (w - 2) ** 4, 0.01, -108.0))
-    for weight, loss_of, learning_rate, gradient in cases:
-        step = float(answer(tf.Variable(weight), loss_of, learning_rate)) - weight
-        wanted = -learning_rate * gradient
-        require(not np.isclose(step, -wanted), "That step goes uphill. Subtract, do not add.")
-        require(not np.isclose(step, -gradient), "Multiply the gradient by the learning rate.")
+def replica_loss(answer: Callable[..., Any]) -> str:
+    for slices in ([[1.0, 3.0], [2.0, 6.0]], [[1.0, 2.0, 3.0], [6.0], [4.0, 2.0]]):
+        count = sum(map(len, slices))
+        shares = [answer(np.array(losses), count) for losses in slices]
+        require(np.ndim(shares[0]) == 0, "Return one number for the whole slice.")
         require(
-            np.isclose(step, wanted, atol=1e-4),
-            f"From {weight:g}, with a gradient of {gradient:g} and a learning rate of "
-            f"{learning_rate:g}, the next value is {weight + wanted:g}, not {weight + step:g}.",
+            np.isclose(sum(shares), 3),
+            f"For the slices {slices}, your shares add up to {sum(shares):g}. The mean of all "
+            f"{count} losses is 3.",
         )
-    return "That is gradient descent. Every optimizer is a refinement of this step."
+    return "`fit` does this for you. In a loop of your own, forgetting it enlarges every gradient."

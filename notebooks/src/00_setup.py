@@ -89,7 +89,9 @@ accuracy = (answers == new_labels).mean()
 print(f"{accuracy:.1%} right")
 
 # %% [markdown]
-# About 96%, from a few seconds of training. Guessing would give 10%.
+# About 96%, from a few seconds of training. Guessing would give 10%. (`answers` is an **array**, a
+# kind of list from the NumPy library. `==` compares two arrays item by item, and `.mean()` gives
+# the share of `True`.)
 #
 # ## What an answer looks like
 #
@@ -114,7 +116,8 @@ show_bars(spread, title="What the model makes of it", label="probability")
 #
 # ### Exercise: count the mistakes
 #
-# `answers` and `labels` are NumPy arrays of the same length. Return how many answers are wrong.
+# Given two arrays of the same length, return how many answers differ from their labels. Afterwards,
+# try `count_mistakes(answers, new_labels)` in a new cell.
 
 
 # %% tags=["exercise"]
@@ -130,7 +133,8 @@ check("00.count_mistakes", count_mistakes)
 # hint: Python counts `True` as 1, so `.sum()` of such an array is the number of `True`s.
 
 # %% [markdown]
-# And here are some of those mistakes. Looking at them is a habit worth forming today.
+# And here are some of those mistakes. Looking at them is a habit worth forming today. Indexing with
+# an array of `True` and `False`, as in `new_images[wrong]`, keeps the items marked `True`.
 
 # %%
 wrong = answers != new_labels
@@ -168,6 +172,8 @@ show_images(new_images[wrong][:20], captions, title=f"20 of its {wrong.sum()} mi
 
 # %% [markdown] tags=["quiz"]
 # **2. Why did we measure accuracy on digits that the model had not trained on?**
+# - [ ] There were too many training digits to score | Scoring them would take a second. It would
+#   just tell us less.
 # - [x] It could have memorised the others | A model is only useful on new pictures, so that is
 #   where we measure it.
 # - [ ] They are harder | They are the same kind of digit. What matters is that they are new.

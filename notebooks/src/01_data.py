@@ -67,13 +67,23 @@ show_numbers(images[0], title=f"images[0], labelled {labels[0]}")
 # *light* on *dark*, that the digit is centred, and that it has a margin. Every MNIST digit is like
 # that. Yours will not be, which is the story of lesson 05.
 #
-# Because an image is an array, editing it is indexing and arithmetic. Rows come first, and are
-# counted from the top.
+# Because an image is an array, editing it is indexing and arithmetic. Give an index or a slice for
+# each axis, with commas between. Rows come first, and are counted from the top. `:` means all, and
+# `::-1` means all, backwards.
 
 # %%
 five = images[0]
 edits = {"five[:14]": five[:14], "five[:, ::-1]": five[:, ::-1], "255 - five": 255 - five}
 show_images(list(edits.values()), list(edits), title="Crop, mirror, invert")
+
+# %% [markdown]
+# You can also add up along an axis, and *the axis that you name disappears*. `mean`, `max` and
+# `argmax` work alike, and we will use them in every lesson.
+
+# %%
+small = np.array([[1, 2, 3], [10, 20, 30]])
+print("axis=1, one number for each row:   ", small.sum(axis=1))
+print("axis=0, one number for each column:", small.sum(axis=0))
 
 # %% [markdown]
 # ## Channels
@@ -93,7 +103,7 @@ show_images(parts, ["all three", "red", "green", "blue"], title="A photo is thre
 # The ginger fur is bright in the red channel and dark in the blue. Keras wants the channel axis
 # even when there is only one channel, so a set of images always has the shape `(images, height,
 # width, channels)`. Indexing with `None` adds an axis of length 1, and `...` stands for all the
-# axes before it.
+# axes before it. (This `...` is real code, not a blank to fill.)
 
 # %%
 images[..., None].shape
@@ -167,7 +177,7 @@ print(f"Always answering the commonest digit scores {commonest:.1%}")
 (train_images, train_labels), (val_images, val_labels) = mnist.train_and_validation()
 print("training:  ", train_images.shape)
 print("validation:", val_images.shape)
-print("test:      ", test_images.shape)
+print("test:      ", test_images[..., None].shape)
 
 # %% [markdown]
 # ### Exercise: split a sorted data set
@@ -210,7 +220,8 @@ print(keras.utils.to_categorical(labels[:3], 10))
 # ## Batches, with tf.data
 #
 # A model learns from a few dozen examples at a time: a **batch**. One pass through all the examples
-# is an **epoch**. **tf.data** builds a **pipeline**, a chain of steps that serves the batches.
+# is an **epoch**. **tf.data** builds a **pipeline**, a chain of steps that serves the batches. The
+# number given to `shuffle` is how many examples it mixes at a time, so we give it all of them.
 
 # %%
 batches = (

@@ -64,10 +64,13 @@ print(f"{dense.count_params():,} parameters")
 # probabilities.
 #
 # Training is the subject of the next lesson. For today, this function does it, and returns the
-# accuracy on the validation set.
+# accuracy on the validation set. Training carries on from a model's present weights, so to start
+# afresh, first rerun the cell that builds it.
 
 # %%
 import tensorflow as tf
+
+scores = {}
 
 
 def train_and_score(model):
@@ -78,7 +81,7 @@ def train_and_score(model):
 
 
 # %%
-scores = {"dense": train_and_score(dense)}
+scores["dense"] = train_and_score(dense)
 print(f"{scores['dense']:.1%} on the validation set")
 
 # %% [markdown]
@@ -348,8 +351,8 @@ check("02.my_model", my_model)
 # **3. Why put ReLU between layers?**
 # - [ ] To make the outputs add up to 1 | That is softmax, at the very end.
 # - [ ] To make the feature maps smaller | That is pooling.
-# - [x] So that more layers can do more than one | Sums of sums are still just sums. The bend is
-#   what makes depth useful.
+# - [x] To make depth useful | Sums of sums are still just sums. Without the bend, ten layers could
+#   do no more than one.
 
 # %% [markdown]
 # ## Recap

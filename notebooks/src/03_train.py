@@ -68,12 +68,13 @@ def one_conv():
 
 
 # %%
-model = one_conv()
-guess = model(images[:1]).numpy()[0]
+novice = one_conv()
+guess = novice(images[:1]).numpy()[0]
 show_bars(dict(enumerate(guess)), title=f"Untrained, shown a {labels[0]}", label="probability")
 
 # %% [markdown]
-# About a tenth each: it has no idea.
+# About a tenth each: it has no idea. (Calling a model like a function is a quick `predict`, for one
+# batch. Later we add `training=False`, to say that we are only using it.)
 #
 # ## Loss: one number for how wrong
 #
@@ -82,7 +83,8 @@ show_bars(dict(enumerate(guess)), title=f"Untrained, shown a {labels[0]}", label
 # lower is better.
 #
 # The usual loss for classifiers is **cross-entropy**: take the probability given to the true label,
-# and then minus its logarithm.
+# and then minus its logarithm. All that you need to know of `np.log` is that it is 0 at 1, and ever
+# more negative towards 0.
 
 # %%
 for probability in (0.99, 0.5, 0.1, 0.001):
@@ -95,6 +97,8 @@ for probability in (0.99, 0.5, 0.1, 0.001):
 # ### Exercise: cross-entropy
 #
 # `probabilities` has a row for each image, and `labels` holds whole numbers. Return the mean loss.
+# A new trick will help: `table[rows, columns]`, with two arrays, picks one number for each pair of
+# row and column. And `np.arange(n)` is NumPy's `range`.
 
 
 # %% tags=["exercise"]
@@ -120,8 +124,8 @@ check("03.cross_entropy", cross_entropy)
 # %%
 loss_of = keras.losses.SparseCategoricalCrossentropy()
 with tf.GradientTape() as tape:
-    before = loss_of(labels[:128], model(images[:128]))
-gradients = tape.gradient(before, model.trainable_weights)
+    before = loss_of(labels[:128], novice(images[:128]))
+gradients = tape.gradient(before, novice.trainable_weights)
 
 # %% [markdown]
 # Now move every weight a little way *against* its gradient. How far is set by the **learning
@@ -129,9 +133,9 @@ gradients = tape.gradient(before, model.trainable_weights)
 
 # %%
 learning_rate = 0.05
-for weights, gradient in zip(model.trainable_weights, gradients, strict=True):
+for weights, gradient in zip(novice.trainable_weights, gradients, strict=True):
     weights.assign_sub(learning_rate * gradient)
-after = loss_of(labels[:128], model(images[:128]))
+after = loss_of(labels[:128], novice(images[:128]))
 print(f"loss before: {before:.3f}, after: {after:.3f}")
 
 # %% [markdown]
@@ -147,9 +151,9 @@ print(f"loss before: {before:.3f}, after: {after:.3f}")
 
 # %%
 validation = batches(val_images, val_labels, 500)
-model = one_conv()
-model.compile("rmsprop", "sparse_categorical_crossentropy", metrics=["accuracy"])
-healthy = model.fit(batches(images, labels, 128), epochs=epochs, validation_data=validation)
+first = one_conv()
+first.compile("rmsprop", "sparse_categorical_crossentropy", metrics=["accuracy"])
+healthy = first.fit(batches(images, labels, 128), epochs=epochs, validation_data=validation)
 
 # %%
 show_curves(healthy, title="A healthy run")
@@ -295,7 +299,8 @@ check("03.my_rate", my_rate)
 #
 # **Rung 1: a better shape.** Add a second convolution and a hidden dense layer. To pay for them,
 # give the first convolution `strides=2`: its filters jump two pixels at a time, which is a quarter
-# of the work.
+# of the work. We also widen those filters and centre the pixels on 0, so this first rung is really
+# several changes at once.
 
 
 # %% tags=["recipe"]
@@ -309,7 +314,9 @@ def two_conv(normalise=False):
             layers.MaxPooling2D(),
             layers.Flatten(),
             layers.Dense(128, use_bias=not normalise),
-            *([layers.BatchNormalization(momentum=0.8, scale=False)] if normalise else []),
+            layers.BatchNormalization(momentum=0.8, scale=False)
+            if normalise
+            else layers.Identity(),
             layers.ReLU(),
             layers.Dense(10, activation="softmax"),
         ]
@@ -323,7 +330,9 @@ ladder["+ a better shape"] = trial(two_conv, "adam")
 # %% [markdown]
 # **Rung 2: batch normalisation.** A `BatchNormalization` layer shifts and scales each of its inputs
 # to average 0 with a spread of 1, over the batch. The next layer then has steady numbers to learn
-# from. It also keeps running averages, which it uses once training is over.
+# from. It also keeps running averages, which it uses once training is over; its `momentum` says how
+# slowly those move. It takes the place of `Identity`, which does nothing. (`lambda:` makes a
+# one-line function with no name.)
 
 # %%
 ladder["+ batch normalisation"] = trial(lambda: two_conv(normalise=True), "adam")
@@ -356,7 +365,7 @@ ladder["+ one cycle"] = trial(lambda: two_conv(normalise=True), keras.optimizers
 # one-hot labels.
 
 # %% tags=["recipe"]
-one_hot = np.eye(10, dtype="float32")[labels]
+one_hot = np.eye(10, dtype="float32")[labels]  # row k of np.eye is the one-hot form of k
 smoothed = keras.losses.CategoricalCrossentropy(label_smoothing=0.1)
 
 # %%
@@ -414,7 +423,7 @@ bundle = save_bundle("digits", model, tflite, mnist.LABELS, {"validation_accurac
 # **1. The training loss is falling and the validation loss is rising. What might help?**
 # - [ ] More epochs | It would only memorise more.
 # - [ ] A larger network | That is the cure for underfitting, when both losses are high.
-# - [x] Dropout, more data, or stopping earlier | This is overfitting, and those are its cures.
+# - [x] Dropout | This is overfitting. More data or stopping earlier would help too.
 
 # %% [markdown] tags=["quiz"]
 # **2. The loss leaps about, and then becomes `nan`, "not a number". What do you try first?**
@@ -427,6 +436,12 @@ bundle = save_bundle("digits", model, tflite, mnist.LABELS, {"validation_accurac
 # - [ ] Once | They change after every batch.
 # - [x] 550 times | One step for each batch.
 # - [ ] 55,000 times | That would be with batches of one.
+
+# %% [markdown] tags=["quiz"]
+# **4. Both losses are high, close together, and still falling. What do you do?**
+# - [ ] Add a dropout layer | That cures overfitting, and there is no sign of any.
+# - [ ] Stop before it overfits | The validation loss is still improving.
+# - [x] Train for longer | It is underfitting, and still learning.
 
 # %% [markdown]
 # ## Recap

@@ -52,9 +52,10 @@ print(f"{right.mean():.2%} right: {(~right).sum()} mistakes in {len(labels):,} d
 # %% [markdown]
 # ## Give or take
 #
-# It scores 99% or more. But these 10,000 digits are a sample, and another 10,000 would give a
-# slightly different score. A **95% confidence interval** is a range worked out so that, 19 times in
-# 20, it holds the accuracy that you would get on endless digits of the same kind.
+# It scores 99% or more. (`~` swaps `True` and `False`.) But these 10,000 digits are a sample, and
+# another 10,000 would give a slightly different score. A **95% confidence interval** is a range
+# worked out so that, 19 times in 20, it holds the accuracy that you would get on endless digits of
+# the same kind.
 
 # %%
 from scipy.stats import binomtest
@@ -149,7 +150,8 @@ check("04.balanced_accuracy", balanced_accuracy)
 # %% [markdown]
 # ## The worst mistakes
 #
-# These are the digits to whose true label the model gave the least probability.
+# These are the digits to whose true label the model gave the least probability. `argsort` gives the
+# positions that would sort an array, smallest first.
 
 # %%
 worst = probabilities[np.arange(len(labels)), labels].argsort()[:20]
@@ -233,8 +235,8 @@ show_channels(filters[:, :, 0, :], title="Filters of the first convolution")
 # edges and strokes, at various angles. Nobody asked for that. It is simply what helped.
 #
 # To see what they do to a digit, build a second model that shares these layers, but gives out every
-# convolution's result. Those results are called **activations**. It starts from the same input, so
-# the pixels are scaled just as in training.
+# convolution's result. Those are the feature maps of lesson 02. Confusingly, they too are called
+# **activations**. It starts from the same input, so the pixels are scaled just as in training.
 
 # %%
 inside = keras.Model(model.inputs[0], [layer.output for layer in convolutions])
@@ -247,8 +249,8 @@ for number, maps in enumerate(activations, 1):
 
 # %% [markdown]
 # In the first maps you can still see the 7, each picking out a different edge of it. The later maps
-# are smaller and harder to read: a bright spot there means something like "a corner, about here". A
-# map that stays empty is a filter that found nothing in this digit.
+# are smaller and harder to read: a dark red spot there means something like "a corner, about here".
+# A map that stays empty is a filter that found nothing in this digit.
 #
 # ## A Kaggle submission
 #
@@ -301,7 +303,7 @@ download(submission_file)
 # - [ ] It needs more epochs | More training on digits will never teach it about cats.
 # - [ ] The cat must look very like an 8 | It only needs to look more like an 8 than like the other
 #   nine.
-# - [x] Nothing: it can only choose among ten digits | Confidence means little on pictures unlike
+# - [x] It has only ten answers | Confidence means little on pictures unlike
 #   the training set.
 
 # %% [markdown]

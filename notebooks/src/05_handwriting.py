@@ -89,7 +89,7 @@ def score(model, images, labels):
     return np.mean(np.argmax(model(images, training=False), axis=1) == labels)
 
 
-cnn = train(small_cnn(), images, labels)
+cnn = train(small_cnn(), images, labels, epochs=run.pick(2, 1))
 print(f"{score(cnn, val_images, val_labels):.1%} on MNIST's validation digits")
 
 # %% [markdown]
@@ -184,9 +184,9 @@ read_as_nine = score(cnn, upside_down, 9)
 print(f"The CNN reads {read_as_nine:.0%} of upside-down 6s as 9")
 
 # %% [markdown]
-# The claim fails twice. The dense network does worse at every shift. And the CNN reads most
-# upside-down 6s as 9, so it knows very well which way is up. Both networks suffer from the same
-# thing: they have only ever seen centred digits.
+# The claim fails twice. The dense network does worse at every shift. And an upside-down 6 *is* a 9:
+# a network blind to orientation would still say 6, but ours reads most upside-down 6s as 9. Both
+# networks suffer from the same thing: they have only ever seen centred digits.
 #
 # ## Fix 1: match the colours
 
@@ -276,7 +276,8 @@ show_images(framed[wrong][:20], captions, title="Mistakes that framing does not 
 # **Augmentation** changes each training image a little, differently every time, in ways that keep
 # its label. Keras has layers for it, such as `RandomRotation` and `RandomZoom`. But turning,
 # stretching, slanting and shifting are all one kind of change, an **affine transform**, so it is
-# faster and sharper to do them in one go.
+# faster and sharper to do them in one go. You need not follow the arithmetic. To see what it does,
+# try `stddev=0.3` in place of `0.1` and look at the picture below, then put it back.
 
 
 # %% tags=["recipe"]
@@ -308,7 +309,8 @@ print(f"{fixes['+ augmented']:.1%} right")
 # ### Exercise: augment with a Keras layer
 #
 # Make a layer that turns digits by up to about 15 degrees either way, and fills the corners with
-# black.
+# black. `layers.RandomRotation(factor, fill_mode=...)` takes a fraction of a whole turn, and fills
+# by `"reflect"` or with a `"constant"`.
 
 # %% tags=["exercise"]
 # <solution>
@@ -316,7 +318,7 @@ turn = layers.RandomRotation(15 / 360, fill_mode="constant")
 # </solution>
 
 check("05.turn", turn)
-# hint: `layers.RandomRotation` takes a fraction of a whole turn, not degrees.
+# hint: A whole turn is 360 degrees.
 # hint: By default it fills the corners with a mirror image. You want `fill_mode="constant"`.
 
 # %% [markdown]
@@ -332,9 +334,10 @@ all_labels = np.concatenate([labels, extra_labels])
 
 # %% [markdown]
 # More varied data can feed a larger network, so this one has four convolutions, each with batch
-# normalisation. It trains for about a minute.
+# normalisation. It also trains for longer, about a minute.
 
 # %% tags=["recipe"]
+keras.utils.set_random_seed(seed)
 model = keras.Sequential([keras.Input((28, 28, 1)), layers.Rescaling(1 / 255)], name="digits")
 for step in [
     [layers.Conv2D(32, 5, strides=2, padding="same", use_bias=False)],
@@ -346,8 +349,6 @@ for step in [
         model.add(layer)
 for layer in [layers.Flatten(), layers.Dropout(0.2), layers.Dense(10, activation="softmax")]:
     model.add(layer)
-
-# %% tags=["recipe"]
 model = train(model, all_images, all_labels, epochs, change=augment)
 
 # %%
@@ -404,7 +405,7 @@ DrawingPad(read_framed, strokes=SAMPLES[7])
 # %% [markdown] tags=["quiz"]
 # **1. A model is excellent on its test set and poor in your app. What do you do first?**
 # - [ ] Train for longer | That makes it better at the pictures that it already reads.
-# - [x] Put what the model is given beside a training image | Most such failures are visible at a
+# - [x] Look at its input | Put it beside a training image. Most such failures are visible at a
 #   glance.
 # - [ ] Try another kind of network | The dense network failed in just the same way.
 
@@ -412,11 +413,11 @@ DrawingPad(read_framed, strokes=SAMPLES[7])
 # **2. Which augmentation would harm a digit model?**
 # - [ ] Shifting by a pixel or two | A shifted 6 is still a 6.
 # - [ ] Changing the pen's width | That keeps the label too.
-# - [x] Turning by up to 180 degrees | It would teach the model that some 9s are labelled 6.
+# - [x] Turning half-way round | It would teach the model that some 9s are labelled 6.
 
 # %% [markdown] tags=["quiz"]
 # **3. Why is the score on our made-up drawings too kind?**
-# - [x] The training set holds drawings from the same program | They share its styles and its blind
+# - [x] One program made both sets | They share its styles and its blind
 #   spots. Other people will write in ways that it never does.
 # - [ ] The very same drawings were trained on | They were not: the seeds differ. The leak is
 #   subtler than that.

@@ -44,6 +44,7 @@ model = bundle.load_keras()
 (train_images, _), (val_images, val_labels) = mnist.train_and_validation()
 folder = run.fresh("exports")
 folder.mkdir()
+files = {}
 
 # %% [markdown]
 # There are three formats, for three destinations.
@@ -103,7 +104,7 @@ def new_converter():
 
 
 with silenced():
-    files = {"float32": new_converter().convert()}
+    files["float32"] = new_converter().convert()
 print(f"{len(files['float32']):,} bytes for {model.count_params():,} parameters")
 
 # %% [markdown]
@@ -166,9 +167,11 @@ print("restored:", (stored * step).round(4))
 # %% [markdown]
 # ### Exercise: how coarse is too coarse?
 #
-# Do the same for any number of bits, and return the restored weights. With 8 bits the largest
-# weight is $2^7 - 1 = 127$ steps from zero, because one bit holds the sign. With 4 bits it is only
-# 7.
+# A **bit** is one 0 or 1, and a byte is eight of them. Do the same for any number of bits, and
+# return the restored weights. With 8 bits the largest weight is $2^7 - 1 = 127$ steps from zero,
+# because one bit holds the sign. With 4 bits it is only 7. Afterwards, try
+# `reloaded.set_weights([quantise(w, 4) for w in model.get_weights()])`, and see how few bits it
+# takes for `reloaded` to misread `some`.
 
 
 # %% tags=["exercise"]
@@ -246,8 +249,9 @@ def measure(name, images, labels):
 
 # %%
 trial = pd.DataFrame([measure(name, val_images, val_labels) for name in files], index=list(files))
-good_enough = trial[trial["accuracy"] >= trial.loc["float32", "accuracy"] - 0.001]
-chosen = good_enough["kB"].idxmin()
+least = trial["accuracy"]["float32"] - 0.001
+good_enough = trial[trial["accuracy"] >= least]
+chosen = good_enough["kB"].idxmin()  # the name of the smallest
 print("chosen:", chosen)
 
 # %% [markdown]
@@ -315,7 +319,7 @@ print(sorted(path.name for path in bundle.folder.iterdir()))
 
 # %% [markdown] tags=["quiz"]
 # **1. You want to train your model further next week. Which file do you keep?**
-# - [x] `.keras` | It brings back the layers, ready for `fit`.
+# - [x] `.keras` | It brings back the layers and weights. `compile` it, and you can `fit` again.
 # - [ ] `.tflite` | It only runs. The layers have been merged, and the weights perhaps rounded.
 # - [ ] `labels.txt` | Keep it too, but it holds only names.
 

@@ -375,7 +375,7 @@ print("out:", sorted(lite.output_shapes))
 #
 # | Shape, for one picture | Meaning |
 # |---|---|
-# | in: a square | grey `float32` pixels, 0 to 255: the picture, fitted and centred, amid -1s |
+# | in: a square | grey `float32` pixels, 0 to 255: fitted and centred, with spare pixels at -1 |
 # | out: `(10,)` | a probability for each line of `labels.txt`. All zero means "no digit" |
 # | out: `(28, 28, 1)` | the framed picture that the network saw |
 # | out: `(4,)` | a window round the ink. If it is small, crop to it and run again |
@@ -401,10 +401,10 @@ print("I see a", labels[outputs[(10,)].argmax()])
 # - [ ] In this notebook | Close it: the app goes on working.
 
 # %% [markdown] tags=["quiz"]
-# **2. A model scores 99% in Python. In a page, it is usually wrong. What do you check first?**
-# - [ ] Whether it needs more training | The weights are the same ones that scored 99%.
-# - [ ] Whether the phone is fast enough | A slow phone gives the same answer, later.
-# - [x] The picture that reaches the model | Polarity, range and framing must match training.
+# **2. Over `--lan`, drawing works on your phone but the live camera does not. Why?**
+# - [ ] The Wi-Fi is too slow for video | No video is sent. The model runs on the phone.
+# - [ ] The phone is too slow for the model | It reads a drawing with the same model.
+# - [x] The page is not on HTTPS | Browsers allow the live camera only there.
 
 # %% [markdown] tags=["quiz"]
 # **3. Someone sorts the lines of `labels.txt` into another order. What happens?**

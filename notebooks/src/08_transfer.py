@@ -99,7 +99,6 @@ for filters in (16, 32, 64):
 scratch.add(layers.Flatten())
 scratch.add(layers.Dense(len(photos.classes), activation="softmax"))
 
-# %%
 scratch.compile(
     keras.optimizers.Adam(0.002), "sparse_categorical_crossentropy", metrics=["accuracy"]
 )
@@ -134,8 +133,7 @@ scores = {"from scratch": max(history.history["val_accuracy"])}
 # were when it trained.
 
 # %% tags=["recipe"]
-size = run.pick(full=None, quick=96)  # None: the size that suits this backbone
-backbone = load_backbone(backbone_name, size)
+backbone = load_backbone(backbone_name, run.pick(full=None, quick=96))  # None: its own size
 backbone.trainable = False
 print(f"{backbone.count_params():,} parameters: {backbone.input_shape} to {backbone.output_shape}")
 
@@ -211,6 +209,8 @@ plt.show()
 #
 # Similar photos have similar features, which is how searching by image works. Given a row of
 # features for each photo, and the features of a new one, return the position of the nearest row.
+# The distance between two rows is Pythagoras with more sides: subtract, square, add up, and take
+# the root.
 
 
 # %% tags=["exercise"]
@@ -233,6 +233,9 @@ check("08.nearest", nearest)
 # the **head**, and one dense layer will do. It has a unit for each class, so the same code serves
 # two classes or two hundred. (For two, you will also see a single unit with `"sigmoid"` and
 # `"binary_crossentropy"`. It comes to the same thing.)
+#
+# The head's weights, which Keras calls its kernel, start at zero. `repeat` makes the pipeline
+# endless, and `steps_per_epoch` stops it after 600 batches.
 
 # %% tags=["recipe"]
 head = keras.Sequential([keras.Input(train_features.shape[1:]), layers.Dropout(0.3)])
@@ -251,9 +254,9 @@ scores["frozen backbone"] = np.mean(val_answers == labels_of(photos.validation))
 show_bars(scores, title=f"The same training photos{note}", label="validation accuracy")
 
 # %% [markdown]
-# Over 98%, and the head trained in about a second. In fairness, ImageNet's classes include more
-# than a hundred breeds of dog and several of cat, so this backbone was well prepared. Lesson 10
-# tries it on your own subjects.
+# Over 98%, and the head trained in about a second. In fairness, the backbone sees larger photos
+# than our first network did. And ImageNet's classes include more than a hundred breeds of dog and
+# several of cat, so it was well prepared. Lesson 10 tries it on your own subjects.
 #
 # ### Exercise: a head for five flowers
 #
@@ -338,15 +341,14 @@ show_images(
 
 # %% [markdown] tags=["quiz"]
 # **1. Why does the backbone beat the network that we trained from scratch?**
-# - [x] It learned to see from over a million photos | Ours had 1,700 from which to learn
-#   everything.
+# - [x] It has seen more | It learned from over a million photos, and ours from 1,700.
 # - [ ] It has more parameters | With random weights, a larger network would only overfit sooner.
 # - [ ] It had seen our test photos | It trained on ImageNet, a different collection.
 
 # %% [markdown] tags=["quiz"]
 # **2. When can you not compute the features just once?**
 # - [ ] When there are more than two classes | Only the head knows about classes.
-# - [x] When the backbone's weights are being trained | Then the features change with every step.
+# - [x] When the backbone is learning | Then the features change with every step.
 #   The same goes for photos that are augmented afresh each epoch.
 # - [ ] When you try a second head | That is where saved features pay most.
 

@@ -71,7 +71,7 @@ show_images(digits[0][0][:10], digits[0][1], title="Nothing in ImageNet looks li
 # %% [markdown]
 # ## Step 1: the head first
 #
-# A new head starts random, and its wild gradients would scramble an unfrozen backbone. So always
+# A new head knows nothing, and its wild gradients would scramble an unfrozen backbone. So always
 # begin as in lesson 08: freeze the backbone, compute the features once, and train the head. These
 # two helpers train and score any model on either job.
 
@@ -101,10 +101,10 @@ def with_trained_head(extractor, data):
 
 
 # %%
-backbone = load_backbone("resnet-18", pet_size)
-extractor = keras.Sequential([backbone, layers.GlobalAveragePooling2D()])
-model = with_trained_head(extractor, pets[0])
-pet_scores = {"frozen": score(model, pets[1])}
+pet_backbone = load_backbone("resnet-18", pet_size)
+pet_extractor = keras.Sequential([pet_backbone, layers.GlobalAveragePooling2D()])
+pet_model = with_trained_head(pet_extractor, pets[0])
+pet_scores = {"frozen": score(pet_model, pets[1])}
 print(f"{pets_title}, frozen: {pet_scores['frozen']:.1%}")
 
 # %% [markdown]
@@ -140,9 +140,9 @@ def unfreeze(backbone, stages):
         layer.trainable = layer.name.startswith(stages) and not is_norm
 
 
-unfreeze(backbone, stages=("stack3",))
-learning = sum(np.prod(weights.shape) for weights in backbone.trainable_weights)
-print(f"{learning:,} of {backbone.count_params():,} parameters can now learn")
+unfreeze(pet_backbone, stages=("stack3",))
+learning = sum(np.prod(weights.shape) for weights in pet_backbone.trainable_weights)
+print(f"{learning:,} of {pet_backbone.count_params():,} parameters can now learn")
 
 # %% [markdown]
 # ### Exercise: unfreeze the last few
@@ -178,13 +178,13 @@ def averages(model):
     return np.concatenate([w.numpy() for w in model.weights if w.name == "moving_mean"])
 
 
-before = averages(backbone)
-train(model, pets[0], rate=1e-4, epochs=epochs)
-held = np.array_equal(before, averages(backbone))
+before = averages(pet_backbone)
+train(pet_model, pets[0], rate=1e-4, epochs=epochs)
+held = np.array_equal(before, averages(pet_backbone))
 print("BatchNorm's averages are unchanged:", held)
 
 # %%
-pet_scores["fine-tuned"] = score(model, pets[1])
+pet_scores["fine-tuned"] = score(pet_model, pets[1])
 show_bars(pet_scores, title=pets_title, label="validation accuracy")
 gain = round((pet_scores["fine-tuned"] - pet_scores["frozen"]) * len(pets[1][1]))
 print(f"{pets_title}: {gain:+} of {len(pets[1][1])} right after fine-tuning")
@@ -208,6 +208,7 @@ digit_scores = {"frozen": score(model, digits[1])}
 start_weights = model.get_weights()
 
 # %%
+model.set_weights(start_weights)
 unfreeze(backbone, stages=("stack",))
 train(model, digits[0], rate=3e-4, epochs=epochs)
 digit_scores["fine-tuned, rate 0.0003"] = score(model, digits[1])
@@ -220,12 +221,12 @@ digit_scores["fine-tuned, rate 0.0003"] = score(model, digits[1])
 model.set_weights(start_weights)
 train(model, digits[0], rate=0.01, epochs=1)
 digit_scores["fine-tuned, rate 0.01"] = score(model, digits[1])
-model.set_weights(start_weights)
 show_bars(digit_scores, title="Digits", label="validation accuracy")
 
 # %% [markdown]
-# With small steps, fine-tuning removes well over a third of the mistakes. With large ones, the
-# model ends up worse than frozen: it has lost what it learned from ImageNet, which is called
+# With small steps, fine-tuning removes well over a third of the mistakes. (Lesson 03 did better
+# still, but it had 55,000 digits to our 1,500.) With large steps, the model ends up far worse than
+# frozen: they wrecked what ImageNet had taught it. Losing old skills to new training is called
 # **catastrophic forgetting**.
 #
 # | Your pictures | What to do |
@@ -237,7 +238,7 @@ show_bars(digit_scores, title="Digits", label="validation accuracy")
 # ### Exercise: did it really help?
 #
 # When two models are scored on the same photos, only the photos on which they differ matter. Say
-# fine-tuning *fixed* `f` of them and *broke* `b`. Luck alone often makes `f - b` as large as
+# fine-tuning *fixed* `f` of them and *broke* `b`. Luck alone seldom makes `f - b` larger than
 # $2\sqrt{f + b}$. Given two arrays of `True` and `False`, for which photos each model got right,
 # return whether the gain is larger than that.
 
@@ -262,9 +263,10 @@ check("09.really_helped", really_helped)
 # **TensorFlow Hub**, now part of Kaggle Models, is another source of backbones. A Hub **module** is
 # a SavedModel, as in lesson 06, that keeps a few promises: you can call it on pixels from 0 to 1,
 # and it lists its variables, the tensors that hold its weights. The best way to understand one is
-# to make one.
+# to make one. `tf.function` records a graph, as `export` did.
 
 # %%
+model.set_weights(start_weights)  # undo the damage
 module = tf.train.Checkpoint()  # an empty object that SavedModel can store things on
 module.variables = [weights.value for weights in extractor.weights]
 module.trainable_variables = [weights.value for weights in extractor.trainable_weights]
@@ -285,14 +287,15 @@ tf.saved_model.save(module, str(run.scratch / "resnet-module"))
 # %%
 import tensorflow_hub as hub
 
-loaded = hub.load(hub_handle or str(run.scratch / "resnet-module"))
+handle = hub_handle or str(run.scratch / "resnet-module")
+loaded = hub.load(handle)
 side = 224 if hub_handle else 32
 print(len(loaded.variables), "variables, giving", loaded(tf.zeros((1, side, side, 3))).shape)
 
 # %% [markdown]
 # Older tutorials wrap a module in `hub.KerasLayer`, which today's Keras refuses. A layer of our own
-# takes a few lines. It is a class with two methods: `__init__` tells Keras about the weights, and
-# `call` does the work.
+# takes a few lines. It is a Python class, which you can copy as it stands: `__init__` tells Keras
+# about the weights, keeping them on `self`, and `call` does the work.
 
 
 # %%
@@ -310,18 +313,18 @@ class HubLayer(layers.Layer):
 # From here it is a backbone like any other: first frozen, then not.
 
 # %%
-hub_layer = HubLayer(loaded)
+hub_layer = HubLayer(hub.load(handle))
 hub_layer.trainable = False
 hub_extractor = keras.Sequential([keras.Input((32, 32, 3)), layers.Rescaling(1 / 255)])
 hub_extractor.add(layers.Resizing(side, side))
 hub_extractor.add(hub_layer)
-model = with_trained_head(hub_extractor, digits[0])
-hub_scores = {"frozen": score(model, digits[1])}
+hub_model = with_trained_head(hub_extractor, digits[0])
+hub_scores = {"frozen": score(hub_model, digits[1])}
 
 # %%
 hub_layer.trainable = True
-train(model, digits[0], rate=3e-4, epochs=epochs)
-hub_scores["fine-tuned"] = score(model, digits[1])
+train(hub_model, digits[0], rate=3e-4, epochs=epochs)
+hub_scores["fine-tuned"] = score(hub_model, digits[1])
 show_bars(hub_scores, title="Digits, through hub.load", label="validation accuracy")
 
 # %% [markdown]
@@ -330,17 +333,17 @@ show_bars(hub_scores, title="Digits, through hub.load", label="validation accura
 # ### Exercise: feed a module what it expects
 #
 # The commonest mistake with a borrowed model is the pixel range, and it raises no error. Hub
-# modules want 0 to 1, but many Keras backbones want −1 to 1. Make a layer that turns 0 into −1, and
-# 255 into 1.
+# modules want 0 to 1, but say that a model's page reads: "scale the pixels to 0..1, subtract 0.45,
+# and divide by 0.225". Make one layer that does all three to pixels of 0 to 255.
 
 # %% tags=["exercise"]
 # <solution>
-to_signed = layers.Rescaling(1 / 127.5, offset=-1)
+standardise = layers.Rescaling(1 / (255 * 0.225), offset=-0.45 / 0.225)
 # </solution>
 
-check("09.to_signed", to_signed)
+check("09.standardise", standardise)
 # hint: `layers.Rescaling(scale, offset=...)` multiplies first, and then adds.
-# hint: The new range is 2 wide and the old one 255, so the scale is `2 / 255`.
+# hint: `(x / 255 - 0.45) / 0.225` is the same as `x / (255 * 0.225) - 0.45 / 0.225`.
 
 # %% [markdown]
 # ## Quiz
@@ -348,7 +351,7 @@ check("09.to_signed", to_signed)
 # %% [markdown] tags=["quiz"]
 # **1. Why train the head before you unfreeze?**
 # - [ ] Keras cannot train both at once | It can, and in step 3 it does.
-# - [x] A random head sends large, meaningless gradients into the backbone | They would undo good
+# - [x] A new head would scramble it | Its wild gradients would undo good
 #   weights before the head had learned anything.
 # - [ ] It sets BatchNorm's averages | Those stay as ImageNet left them throughout.
 
@@ -357,7 +360,7 @@ check("09.to_signed", to_signed)
 # Why?**
 # - [ ] The rate is too small | Then little would change, either way.
 # - [ ] It is overfitting | That takes time, and this happened at once.
-# - [x] BatchNorm was unfrozen too | Its averages change whatever the learning rate.
+# - [x] BatchNorm is free | Its averages change whatever the learning rate.
 
 # %% [markdown] tags=["quiz"]
 # **3. Where would you expect fine-tuning to help most?**

@@ -67,7 +67,8 @@ from course_utils.runtime import colab
 
 # %%
 found = Found(colab.locate(photos), practice=False) if photos else find_cats_and_dogs()
-name = "practice-shapes" if found.practice else "my-photos"
+is_yours = photos or not (run.output / "models" / "my-photos").exists()  # never push yours aside
+name = "practice-shapes" if found.practice else "my-photos" if is_yours else "example-photos"
 note = " (PRACTICE shapes, not photos)" if found.practice else ""
 earlier_split = run.output / "models" / name / "split.json"
 album = read_photos(found.folder, known_split=earlier_split, need_test=True)
@@ -104,6 +105,31 @@ print(features.shape)
 # weights** stop that: each photo of a rare class counts for more in the loss.
 
 
+# %% [markdown]
+# ### Exercise: weigh the classes
+#
+# Given the labels,
+# return a dictionary from each class to its weight, so that all classes count the same in total,
+# and the average photo has a weight of 1.
+
+
+# %% tags=["exercise"]
+def class_weights(labels):
+    counts = np.bincount(labels)
+    # <solution>
+    return {label: len(labels) / (len(counts) * count) for label, count in enumerate(counts)}
+    # </solution>
+
+
+check("10.class_weights", class_weights)
+# hint: With 100 photos in 4 classes, the weights of each class's photos should add up to 25.
+# hint: A class's share is `len(labels) / len(counts)`. Divide it among that class's photos.
+
+# %% [markdown]
+# `fit` takes such a dictionary as `class_weight=`. In a pipeline, it also takes a third item in
+# each row as that photo's weight, which is how we do it here.
+
+
 # %% tags=["recipe"]
 def train_head(features, labels):
     counts = np.bincount(labels, minlength=len(classes))
@@ -127,26 +153,6 @@ def train_head(features, labels):
 head = train_head(features[: len(album.train)], labels[: len(album.train)])
 
 # %% [markdown]
-# ### Exercise: weigh the classes
-#
-# Keras also takes class weights as a dictionary, in `fit(..., class_weight=...)`. Given the labels,
-# return a dictionary from each class to its weight, so that all classes count the same in total,
-# and the average photo has a weight of 1.
-
-
-# %% tags=["exercise"]
-def class_weights(labels):
-    counts = np.bincount(labels)
-    # <solution>
-    return {label: len(labels) / (len(counts) * count) for label, count in enumerate(counts)}
-    # </solution>
-
-
-check("10.class_weights", class_weights)
-# hint: With 100 photos in 4 classes, the weights of each class's photos should add up to 25.
-# hint: A class's share is `len(labels) / len(counts)`. Divide it among that class's photos.
-
-# %% [markdown]
 # ## How good is it?
 
 # %%
@@ -166,7 +172,8 @@ print("Test set:", with_interval(test_right))
 # With a small folder, that interval is very wide: even 6 right out of 6 only shows that you are
 # above 60%. **Cross-validation** gets more from the same photos. Deal them into five **folds**.
 # Train a head on four and test it on the fifth, five times over. Every photo is then tested once,
-# by a head that never saw it. We choose nothing by this score, so it stays honest.
+# by a head that never saw it. (Once you change photos or backbone because of these scores, they
+# flatter you a little. For a final figure, test on new photos.)
 
 # %% tags=["recipe"]
 folds = album.folds(everything, 5)  # a fold for each photo; copies share one
@@ -212,9 +219,10 @@ for i in suspects[:20]:
 # ### Exercise: find the copies
 #
 # `read_photos` catches copies of a photo, but not two shots taken a second apart, and those flatter
-# a score too. Their features point in almost the same direction. Each row of `features` here has
-# length 1, so `features @ features.T` holds the similarity of every pair, with 1 for identical.
-# Return the pairs `(i, j)`, with `i < j`, whose similarity is above `threshold`.
+# a score too. Their features point in almost the same direction. Here each row of `features` is
+# scaled so that its squares add up to 1. `features @ features.T` multiplies every pair of rows item
+# by item and adds up, which gives their similarity: 1 for identical rows. Return the pairs `(i,
+# j)`, with `i < j`, whose similarity is above `threshold`.
 
 
 # %% tags=["exercise"]
@@ -278,6 +286,7 @@ show_heat(pairs, heat, ["cat on the left", "cat on the right"], title="Does the 
 #
 # If a region really matters, hiding it should change the answer. Return a copy of `image` in which
 # the square of `side` pixels, with its top left corner at `row` and `column`, is mid-grey (128).
+# Afterwards, paint over parts of `pairs[0]`, and see what `grad_cam` makes of it.
 
 
 # %% tags=["exercise"]
@@ -305,13 +314,14 @@ from course_utils.export.litert import LiteModel
 
 model = keras.Sequential([keras.Input((size, size, 3)), extractor, head])
 trial = album.validation[:: len(album.validation) // 150 + 1]
-pixels = np.array([photo_pixels(photo.path, size) for photo in trial])
-in_keras = np.mean(model.predict(pixels, verbose=0).argmax(axis=1) == labels_of(trial))
+trial_pixels = np.array([photo_pixels(photo.path, size) for photo in trial])
+in_keras = np.mean(model.predict(trial_pixels, verbose=0).argmax(axis=1) == labels_of(trial))
 
 # %%
 for precision in ("dynamic", "float16", "float"):
     tflite = to_tflite(model, precision)
-    in_file = np.mean(LiteModel(tflite, threads=2).predict(pixels).argmax(1) == labels_of(trial))
+    by_file = LiteModel(tflite, threads=2).predict(trial_pixels).argmax(axis=1)
+    in_file = np.mean(by_file == labels_of(trial))
     print(f"{precision}: {len(tflite) / 1e6:.1f} MB, {in_file:.1%} against {in_keras:.1%}{note}")
     if in_file >= in_keras - 0.01:
         break
@@ -352,8 +362,9 @@ colab.download(app)
 
 # %% [markdown] tags=["quiz"]
 # **2. Why look for wrong labels with the five folds, and not with the final head?**
-# - [x] The final head was trained to agree with the labels | It may have memorised the wrong ones
-#   too. Each fold's head is judging photos that it never saw.
+# - [ ] The final head gives no probabilities | It does: it ends in softmax, like the others.
+# - [x] The final head has seen them | It was trained to agree with the labels, wrong ones too. Each
+#   fold's head is judging photos that it never saw.
 # - [ ] Five heads are more accurate than one | Each photo is still judged by only one.
 
 # %% [markdown] tags=["quiz"]

@@ -311,9 +311,10 @@ note_memory = keras.callbacks.LambdaCallback(
 per_epoch, rounds = run.pick(full=(100_000, 10), quick=(6_000, 2))
 schedule = keras.optimizers.schedules.CosineDecay(0.005, rounds * per_epoch // BATCH)
 
-model = make_model()
-model.compile(keras.optimizers.Adam(schedule), LOSS, metrics=["accuracy"], steps_per_execution=10)
-history = model.fit(
+streamed = make_model()
+optimizer = keras.optimizers.Adam(schedule)
+streamed.compile(optimizer, LOSS, metrics=["accuracy"], steps_per_execution=10)
+history = streamed.fit(
     stream(files),
     epochs=rounds,
     steps_per_epoch=per_epoch // BATCH,
@@ -336,7 +337,7 @@ def accuracy(model):
     return np.mean(np.argmax(model(validation[0], training=False), axis=1) == validation[1])
 
 
-million_accuracy = accuracy(model)
+million_accuracy = accuracy(streamed)
 print(f"{seen[-1]:,} digits seen, validation accuracy {million_accuracy:.1%}")
 
 # %% [markdown]
@@ -361,7 +362,7 @@ for name in ("brick", "grass", "gravel"):
 
 # %% [markdown]
 # A builder is a class with three methods: what an example holds, which splits there are, and the
-# examples themselves, each under a unique key.
+# examples themselves, each under a unique key. `yield` hands them out one at a time.
 
 # %%
 import tensorflow_datasets as tfds
@@ -456,41 +457,27 @@ print(f"Validation accuracy after one epoch: {mirrored_accuracy:.1%}")
 # **worker**, and together they form a **cluster**. Keras 3's `fit` does not work with this
 # strategy, so we write the loop ourselves.
 #
-# You met the **gradient tape** in lesson 03. It watches a calculation, then works backwards to say
-# how the result depends on each weight.
-
-# %%
-weight = tf.Variable(3.0)
-with tf.GradientTape() as tape:
-    loss = weight**2
-print("Gradient:", float(tape.gradient(loss, weight)))
-
-# %% [markdown]
-# At 3, the square grows 6 times as fast as the weight does. To lower the loss, go the other way.
+# ### Exercise: one replica's share of the loss
 #
-# ### Exercise: one step downhill
-#
-# Take one step downhill. Return the value that `weight` should have next: its present
-# value, minus the learning rate times the gradient of `loss_of(weight)`.
+# All-reduce *adds* the replicas' gradients. So their losses must add up to the mean loss of the
+# whole global batch, even when one replica gets fewer examples. Given one replica's losses, one for
+# each of its examples, return its share.
 
 
 # %% tags=["exercise"]
-def downhill(weight, loss_of, learning_rate):
+def replica_loss(losses, global_batch):
     # <solution>
-    with tf.GradientTape() as tape:
-        loss = loss_of(weight)
-    return weight - learning_rate * tape.gradient(loss, weight)
+    return np.sum(losses) / global_batch
     # </solution>
 
 
-check("11.downhill", downhill)
-# hint: Call `loss_of(weight)` inside a `with tf.GradientTape() as tape:` block, as above.
-# hint: After the block, the gradient is `tape.gradient(loss, weight)`.
+check("11.replica_loss", replica_loss)
+# hint: If two replicas each returned their own mean, what would the two add up to?
+# hint: The whole batch's mean is the sum of all losses over `global_batch`. Do your part of that.
 
 # %% [markdown]
-# A real training step does that for every weight: predict, measure the loss, find the gradients,
-# update. One detail is new. All-reduce *adds* the replicas' gradients, so each replica divides its
-# losses by the size of the global batch, not of its own slice.
+# With that one change, a training step is what you did by hand in lesson 03: predict under a
+# gradient tape, measure the loss, find the gradients, update.
 
 # %%
 GLOBAL_BATCH = 240
@@ -641,9 +628,9 @@ for name, score in scores.items():
 # checkpoint, then kill worker 1.
 
 # %%
-checkpoints = new_folder()
+rescue = new_folder()
 try:
-    with start_workers(script, shards, checkpoints, epochs, seed) as broken:
+    with start_workers(script, shards, rescue, epochs, seed) as broken:
         broken.wait(until="epoch 1 saved")
         broken.kill(1)
         broken.wait()
@@ -657,7 +644,7 @@ except CourseError as error:
 # again, with the same checkpoint folder.
 
 # %%
-with start_workers(script, shards, checkpoints, epochs, seed) as resumed:
+with start_workers(script, shards, rescue, epochs, seed) as resumed:
     resumed.wait()
 
 # %% [markdown]
@@ -699,14 +686,14 @@ record(
 # - [ ] A smaller model | The model already has time to spare.
 
 # %% [markdown] tags=["quiz"]
-# **2. Four replicas share a global batch of 256. What does each divide its summed losses by?**
-# - [ ] 64 | The four gradients are then added, so the total would be four times too large.
-# - [x] 256 | Added together, the four parts then give the mean over the whole batch.
-# - [ ] 4 | That is the number of replicas, not of examples.
+# **2. A rate of 0.001 suits batches of 64 on one GPU. You move to four, with 64 each. Try what?**
+# - [ ] 0.00025 | There are now fewer updates, so smaller ones would learn far less.
+# - [x] 0.004 | The global batch is four times as large: that is the linear scaling rule.
+# - [ ] 0.001 | It may work, but each epoch then gets only a quarter as far.
 
 # %% [markdown] tags=["quiz"]
 # **3. Why does a checkpoint hold the optimizer as well as the weights?**
-# - [x] The optimizer remembers recent gradients | Adam uses them to size its steps. Without them,
+# - [x] It remembers recent gradients | Adam uses them to size its steps. Without them,
 #   a resumed run takes a different path.
 # - [ ] The model cannot predict without it | Predicting needs only the weights.
 # - [ ] It holds the training data | The data stays in the shards.

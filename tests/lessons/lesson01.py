@@ -14,6 +14,7 @@ MISTAKES = {
     "01.make_batches": {
         f"{PAIRS}.batch(n).shuffle(99)": "Shuffle before",
         f"{PAIRS}.shuffle(99)": "should hold 10",
+        f"{PAIRS}.shuffle(n).batch(n)": "whole count",
     },
 }
 

@@ -19,6 +19,7 @@ MISTAKES = {
         model("layers.Conv2D(8, 3), layers.Conv2D(8, 3)"): "46,754 parameters",
         model("layers.Conv2D(2, 3, 2)"): "two convolutions",
         model("layers.Conv2D(2, 3, 2), layers.Conv2D(2, 3)", last=None): "softmax",
+        model("layers.Conv2D(2, 3, 2), layers.Conv2D(2, 3)"): "relu",
     },
 }
 

@@ -11,9 +11,9 @@ MISTAKES = {
         "really_helped = lambda a, b: b.sum() > a.sum()": "5 fixed",
         "really_helped = lambda a, b: abs(b.sum() - a.sum()) > 2 * (a != b).sum() ** 0.5": "12 bro",
     },
-    "09.to_signed": {
-        "to_signed = layers.Rescaling(1 / 255, offset=-1)": "scale",
-        "to_signed = layers.Rescaling(2 / 255)": "offset",
+    "09.standardise": {
+        "standardise = layers.Rescaling(1 / 255, offset=-2)": "scale",
+        "standardise = layers.Rescaling(1 / 255 / 0.225, offset=-0.45)": "offset",
     },
 }
 
@@ -34,6 +34,6 @@ def claims(r):
         "On 300 photos": r.validated_on == 300 and not r.practice,
         "Lesson 08 did far better": max(r.pets.values()) < 0.97,
         "well over a third of the mistakes": 1 - gentle < 0.62 * (1 - frozen),
-        "worse than frozen": rough < frozen,
+        "far worse than frozen": rough < frozen - 0.2,
         "The same story": 1 - r.hub["fine-tuned"] < 0.62 * (1 - r.hub["frozen"]),
     }

@@ -1,12 +1,6 @@
 import re
 from itertools import pairwise
 
-TAPE = """def downhill(weight, loss_of, learning_rate):
-    with tf.GradientTape() as tape:
-        loss = loss_of(weight)
-    gradient = tape.gradient(loss, weight)
-    return """
-
 MISTAKES = {
     "11.shard_count": {
         "shard_count = lambda mb, n: int(np.ceil(mb / 100))": "divided equally",
@@ -20,10 +14,10 @@ MISTAKES = {
         "load_once = lambda d, load, distort: d.map(load).cache()": "`distort` never ran",
         "load_once = lambda d, load, distort: d.map(distort).map(load)": "`load` first",
     },
-    "11.downhill": {
-        TAPE + "weight + learning_rate * gradient": "uphill",
-        TAPE + "weight - gradient": "learning rate",
-        "downhill = lambda w, loss_of, rate: w - rate * loss_of(w)": "the next value is 2.4",
+    "11.replica_loss": {
+        "replica_loss = lambda losses, n: losses.mean()": "add up to 6",
+        "replica_loss = lambda losses, n: losses.mean() / 2": "mean of all 6",
+        "replica_loss = lambda losses, n: losses / n": "one number",
     },
 }
 
