@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import keras
+import numpy as np
 import tensorflow as tf
 from keras import layers
 
@@ -53,7 +54,9 @@ def speedrun(run: Run, seed: int) -> Training:
                 model.add(layer)
         for layer in (layers.Flatten(), layers.Dense(256, "relu"), layers.Dense(10, "softmax")):
             model.add(layer)
-        data = _batches(run, images, labels, 256)
+        order = np.random.permutation(len(images))[: len(images) // 256 * 256].reshape(-1, 256)
+        data = tf.data.Dataset.from_tensor_slices((images[order], labels[order]))
+        data = data.with_options(run.data_options)
         rise = round(0.3 * len(data))
         rate = keras.optimizers.schedules.CosineDecay(
             0.01 / 25, len(data) - rise, warmup_target=0.01, warmup_steps=rise

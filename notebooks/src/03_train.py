@@ -309,9 +309,10 @@ def two_conv(normalise=False):
         [
             keras.Input((28, 28, 1)),
             layers.Rescaling(1 / 80, offset=-0.4),  # pixels now average 0, with a spread near 1
-            layers.Conv2D(16, 6, strides=2, activation="relu"),
-            layers.Conv2D(32, 3, activation="relu"),
+            layers.Conv2D(16, 6, strides=2),
             layers.MaxPooling2D(),
+            layers.ReLU(),  # the same result after pooling as before it, for less work
+            layers.Conv2D(48, 3, activation="relu"),
             layers.Flatten(),
             layers.Dense(128, use_bias=not normalise),
             layers.BatchNormalization(momentum=0.8, scale=False)
@@ -376,7 +377,9 @@ ladder["+ label smoothing"] = trial(
 # %% [markdown]
 # **Rung 5: speed.** Batches twice as large mean half as many steps, so we raise the peak and
 # shorten Adam's memory, its two betas, to suit. `steps_per_execution` runs many steps for each
-# visit from Python. Building the optimizer first saves Keras from setting the loop up twice.
+# visit from Python. Building the optimizer first saves Keras from setting the loop up twice. And
+# for a single epoch we can shuffle once, and cut the batches beforehand: `order` has a row of 256
+# positions for each.
 
 # %%
 keras.utils.set_random_seed(seed)
@@ -384,10 +387,12 @@ began = time.perf_counter()
 
 # %% tags=["recipe"]
 model = two_conv(normalise=True)
-optimizer = keras.optimizers.Adam(one_cycle(256, peak=0.02), beta_1=0.8, beta_2=0.95)
+optimizer = keras.optimizers.Adam(one_cycle(256, peak=0.025), beta_1=0.7, beta_2=0.9)
 optimizer.build(model.trainable_weights)
 model.compile(optimizer, smoothed, steps_per_execution=32)
-history = model.fit(batches(images, one_hot, 256), verbose=0)
+order = np.random.permutation(len(images))[: len(images) // 256 * 256].reshape(-1, 256)
+ready_made = tf.data.Dataset.from_tensor_slices((images[order], one_hot[order]))
+history = model.fit(ready_made.with_options(run.data_options), verbose=0)
 
 # %%
 ladder["+ tuned for speed"] = accuracy = report(model, began)

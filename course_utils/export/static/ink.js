@@ -49,7 +49,8 @@ export class Ink {
       canvas.setPointerCapture(event.pointerId);
       this.#begin(this.#place(event));
     };
-    canvas.onpointermove = (event) => {
+    // A move waits for the next frame. A raw update, in browsers that have them, comes before it.
+    canvas.onpointerrawupdate = canvas.onpointermove = (event) => {
       if (event.pointerId === this.#pointer) this.#extend(this.#place(event));
     };
     canvas.onpointerup = canvas.onpointercancel = (event) => {
@@ -90,7 +91,7 @@ export class Ink {
   }
 
   #extend(point) {
-    if (!this.#penDown) return;
+    if (!this.#penDown || String(this.strokes.at(-1).at(-1)) === String(point)) return;
     this.strokes.at(-1).push(point);
     this.#repaint();
     this.changed(false);

@@ -2,9 +2,20 @@
 // It is a classic worker because LiteRT.js loads its WebAssembly with importScripts.
 
 delete WorkerNavigator.prototype.gpu; // or LiteRT.js spends time on a GPU that is never used
-self.Module = { locateFile: () => "runtime/litert.wasm", print() {}, printErr() {} };
+// The largest file starts first, not after the three scripts that lead to it.
+const wasm = WebAssembly.compileStreaming(fetch("runtime/litert.wasm")).catch(async () =>
+  WebAssembly.compile(await (await fetch("runtime/litert.wasm")).arrayBuffer()),
+); // streaming needs the right media type, which not every host sends
+self.Module = {
+  async instantiateWasm(imports, done) {
+    done(await WebAssembly.instantiate(await wasm, imports), await wasm);
+  },
+  print() {},
+  printErr() {},
+};
 const modules = Promise.all([
   import("./classifier.js"),
+  wasm,
   import("./runtime/litert.js").then((litert) => litert.loadLiteRt("runtime/litert-wasm.js")),
 ]).catch((error) => {
   throw new Error(`needs LiteRT.js, which did not start. Is the browser up to date? (${error})`);
