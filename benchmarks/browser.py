@@ -34,8 +34,9 @@ QUIET = (
 )
 STOPWATCH = """
 window.times = {};
-addEventListener("pointermove", (e) => {
-  if (e.buttons) Object.assign(times, { inked: e.timeStamp, done: null });
+for (const kind of ["pointerrawupdate", "pointermove"]) addEventListener(kind, (e) => {
+  const at = `${e.x} ${e.y}`;
+  if (e.buttons && at !== times.at) Object.assign(times, { at, inked: e.timeStamp, done: null });
 }, true);
 new MutationObserver(() => {
   if (document.getElementById("result")?.ariaBusy !== "false") return;

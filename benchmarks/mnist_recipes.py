@@ -41,7 +41,7 @@ def course(run: Run, seed: int) -> Training:
 
 
 def best(run: Run, seed: int) -> Training:
-    return _from_lesson("05", run, seed=seed, epochs=5, generated=12_000)
+    return _from_lesson("05", run, seed=seed, epochs=None, generated=None)
 
 
 def speedrun(run: Run, seed: int) -> Training:

@@ -28,8 +28,8 @@ def _value(text: str) -> Any:
         value = ast.literal_eval(text)
     except (ValueError, SyntaxError):
         return text
-    # A folder called 2024_05 is not the number 202405.
-    return value if isinstance(value, int | float | None) and "_" not in text else text
+    # A folder called 2024_05 or 1.50 must keep its name.
+    return value if isinstance(value, int | float | None) and str(value) == text else text
 
 
 def run(args: argparse.Namespace) -> None:

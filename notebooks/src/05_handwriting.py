@@ -22,8 +22,6 @@ output_dir = None  # where results go; None is your course folder
 from course_utils.runtime import start
 
 run = start(profile, seed, data_dir, output_dir)
-epochs = epochs or run.pick(full=5, quick=1)
-generated = generated or run.pick(full=12_000, quick=1_500)
 
 # %% tags=["imports"]
 import keras
@@ -328,6 +326,7 @@ check("05.turn", turn)
 # make ours up, with another seed, and frame them.
 
 # %% tags=["recipe"]
+generated = generated or run.pick(full=6_000, quick=1_500)
 extra_pictures, extra_labels = make_pictures(generated, seed=seed)
 all_images = np.concatenate([images, frame(extra_pictures)])
 all_labels = np.concatenate([labels, extra_labels])
@@ -349,7 +348,7 @@ for step in [
         model.add(layer)
 for layer in [layers.Flatten(), layers.Dropout(0.2), layers.Dense(10, activation="softmax")]:
     model.add(layer)
-model = train(model, all_images, all_labels, epochs, change=augment)
+model = train(model, all_images, all_labels, epochs or run.pick(full=4, quick=1), change=augment)
 
 # %%
 fixes["+ more styles, larger CNN"] = score(model, framed, drawing_labels)

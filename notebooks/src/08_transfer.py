@@ -23,7 +23,7 @@ output_dir = None  # where results go; None is your course folder
 from course_utils.runtime import start
 
 run = start(profile, seed, data_dir, output_dir)
-epochs = epochs or run.pick(full=12, quick=1)
+epochs = epochs or run.pick(full=8, quick=1)
 backbone_name = backbone_name or run.pick(full="efficientnet-b0", quick="resnet-18")
 
 # %% tags=["imports"]

@@ -305,17 +305,18 @@ check("10.cover", cover)
 # %% [markdown]
 # ## The smallest file that keeps the accuracy
 #
-# We try the kinds of file from smallest to largest, and take the first that does as well as Keras
-# on the validation photos, give or take one in a hundred.
+# We try the kinds of file from smallest to largest, and take the first that does as well as Keras,
+# give or take one in a hundred. The trial is on 150 validation photos, topped up with training ones
+# if you have fewer.
 
 # %%
 from course_utils.export.convert import to_tflite
 from course_utils.export.litert import LiteModel
 
 model = keras.Sequential([keras.Input((size, size, 3)), extractor, head])
-trial = album.validation[:: len(album.validation) // 150 + 1]
+trial = (album.at_most(150).validation + album.at_most(150).train)[:150]
 trial_pixels = np.array([photo_pixels(photo.path, size) for photo in trial])
-in_keras = np.mean(model.predict(trial_pixels, verbose=0).argmax(axis=1) == labels_of(trial))
+in_keras = np.mean(model.predict(trial_pixels, 8, verbose=0).argmax(axis=1) == labels_of(trial))
 
 # %%
 for precision in ("dynamic", "float16", "float"):
