@@ -11,7 +11,7 @@ from course_utils.authoring.running import results, run_lesson
 from course_utils.authoring.sources import lessons
 from course_utils.export.bundle import REFERENCE
 
-LONGER = {"profile": "full", "epochs": 20}
+LONGER = {"profile": "full", "epochs": 30, "generated": 20_000}
 # Keras 3.15 writes these, at their defaults, and Colab's 3.13 refuses a file that has them.
 NEWER_SETTINGS = {"input_axes", "output_axes", "renorm", "renorm_clipping", "renorm_momentum"}
 
