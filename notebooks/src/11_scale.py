@@ -215,9 +215,10 @@ print(f"The last is {rates['+ prefetch'] / rates['naive']:.0f} times as fast as 
 
 # %% [markdown]
 # The finished pipeline is several times as fast, and batching first multiplies the rate more than
-# any other change. The small differences vary from run to run. Each cures a problem that we barely
-# have here: interleave helps with slow disks, a parallel map needs idle cores, a cache saves costly
-# steps such as decoding JPEGs, and prefetch needs a model to work alongside.
+# any other change. A parallel map then puts the other cores to work. The remaining differences are
+# smaller, and vary from run to run, as each cures a problem that we barely have here: interleave
+# helps with slow disks, a cache saves costly steps such as decoding JPEGs, and prefetch does most
+# when there is a model to work alongside.
 #
 # ### Exercise: where does the cache go?
 #
