@@ -160,6 +160,8 @@ show_images(new_images[wrong][:20], captions, title=f"20 of its {wrong.sum()} mi
 # round differently.
 #
 # ## Quiz
+#
+# Decide first, and then click your answer.
 
 # %% [markdown] tags=["quiz"]
 # **1. Where did the model's rules for telling digits apart come from?**
