@@ -4,6 +4,8 @@ READY := .venv/installed
 TEST_ENV := COURSE_OFFLINE=1 NO_GCE_CHECK=true
 CHECK_VERSION := course_utils/runtime/python_version.py
 COLAB_PYTHON ?= python3.13
+NOTEBOOK = $(wildcard notebooks/$(LESSON)_*.ipynb notebooks/project_$(LESSON)_*.ipynb)
+NAME = $(basename $(notdir $(NOTEBOOK)))
 
 .PHONY: install lab test test-colab lint notebooks outputs address wheel site bench reference lock
 
@@ -28,7 +30,7 @@ lint: $(READY)
 
 ifdef LESSON
 test: $(READY)
-	$(TEST_ENV) $(BIN)/pytest --nbval-lax tests/lessons notebooks/$(LESSON)_*.ipynb -k $(LESSON)_
+	$(TEST_ENV) $(BIN)/pytest --nbval-lax tests/lessons $(NOTEBOOK) -k $(NAME)
 else
 test: lint
 	$(TEST_ENV) $(BIN)/pytest -n 2 --dist loadgroup --nbval-lax tests notebooks/*.ipynb
@@ -40,29 +42,29 @@ endif
 	touch $@
 
 test-colab: wheel .venv-colab/installed
-	$(TEST_ENV) $(BIN)/pytest -v tests/colab/lessons_in_colab.py $(if $(LESSON),-k $(LESSON)_)
+	$(TEST_ENV) $(BIN)/pytest -v tests/colab/lessons_in_colab.py $(if $(LESSON),-k $(NAME))
 
 notebooks: $(READY)
-	$(BIN)/python -m course_utils.authoring notebooks $(LESSON)
+	$(BIN)/python -m course_tools.authoring notebooks $(LESSON)
 
 outputs: notebooks
-	$(BIN)/python -m course_utils.authoring outputs $(LESSON)
+	$(BIN)/python -m course_tools.authoring outputs $(LESSON)
 
 address: $(READY)
-	$(BIN)/python -m course_utils.authoring.colab
-	$(BIN)/python -m course_utils.authoring notebooks
+	$(BIN)/python -m course_tools.authoring.colab
+	$(BIN)/python -m course_tools.authoring notebooks
 
 wheel: $(READY)
 	$(BIN)/uv build --quiet --wheel --clear --out-dir dist
 
 site: $(READY)
-	$(BIN)/python -m course_utils.authoring.site site
+	$(BIN)/python -m course_tools.authoring.site site
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks $(ARGS)
 
 reference: $(READY)
-	$(BIN)/python -m course_utils.authoring.reference $(ARGS)
+	$(BIN)/python -m course_tools.authoring.reference $(ARGS)
 
 lock: $(READY)
 	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \

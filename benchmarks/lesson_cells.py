@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from course_utils.authoring.sources import lessons
+from course_tools.authoring.sources import lessons
 from course_utils.runtime import Run
 
 

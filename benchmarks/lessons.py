@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.commands import COURSE, seconds_and_memory
-from course_utils.authoring.editions import read_notebook
-from course_utils.authoring.sources import lessons
+from course_tools.authoring.editions import read_notebook
+from course_tools.authoring.sources import lessons
 
 
 def main() -> None:

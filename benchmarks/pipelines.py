@@ -16,7 +16,7 @@ from typing import Any
 
 import psutil
 
-from course_utils.authoring.sources import lessons
+from course_tools.authoring.sources import lessons
 from course_utils.data import mnist
 from course_utils.runtime import start
 

@@ -6,9 +6,9 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from course_utils.data import hand_signs
 from course_utils.data.archives import unpack
 from course_utils.data.caching import cached_folder
-from course_utils.data.practice import draw_practice_set
 from course_utils.data.progress import progress_bar
 from course_utils.runtime import CourseError, paths
 
@@ -21,22 +21,26 @@ _CLASS_FOLDERS = ("train/cats", "train/dogs", "validation/cats", "validation/dog
 
 
 class Found(NamedTuple):
-    folder: Path  # holds train/ and validation/, each with a folder a class
-    practice: bool
+    folder: Path
+    practice: bool  # these are the shipped hand signs, as the cats and dogs were out of reach
+
+    @property
+    def name(self) -> str:
+        """What to call a model of these photos."""
+        return "hand-signs" if self.practice else "cats-vs-dogs"
 
 
-def find_cats_and_dogs(source: str = "filtered", practice: bool = False) -> Found:
-    """Google's 3,000 photos, or all of TFDS's `cats_vs_dogs`; failing that, the practice set."""
+def find_cats_and_dogs(source: str = "filtered") -> Found:
+    """Google's 3,000 photos, or all of TFDS's `cats_vs_dogs`; failing that, the hand signs."""
     if source not in FOLDERS:
         raise CourseError(f'The source must be "filtered" or "tfds", not "{source}".')
-    if not practice:
-        try:
-            fill = _fetch_filtered if source == "filtered" else _fetch_tfds
-            return Found(_provided(source) or cached_folder(FOLDERS[source], fill), False)
-        except CourseError as error:
-            print(f"The photos of cats and dogs could not be had. {error}\n{_cure(source)}")
-    print("Using a PRACTICE set of drawn rings and stripes. Its scores say nothing about photos.")
-    return Found(cached_folder("practice-rings-and-stripes", draw_practice_set), True)
+    try:
+        fill = _fetch_filtered if source == "filtered" else _fetch_tfds
+        return Found(_provided(source) or cached_folder(FOLDERS[source], fill), False)
+    except CourseError as error:
+        print(f"The photos of cats and dogs could not be downloaded. {error}\n{_cure(source)}")
+    print("For now we use the course's photos of hand signs, so scores will differ from the text.")
+    return Found(hand_signs.FOLDER, True)
 
 
 def photos_digest(folder: Path) -> str:

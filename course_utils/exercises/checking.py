@@ -1,15 +1,18 @@
-"""Runs one check and reports one of three outcomes: not tried, wrong with the reason, right."""
+"""Runs one check and reports how it went: not tried, wrong with the reason, or right."""
 
-import importlib
+import importlib.util
 import inspect
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from course_utils.runtime import CourseError
-
 VERDICT_TYPE = "application/vnd.course.verdict+json"
-HEADINGS = {"blank": "⬜ Not tried yet.", "wrong": "❌ Not yet.", "right": "✅ Right."}
+HEADINGS = {
+    "unknown": "⬜ Not checked.",
+    "blank": "⬜ Not tried yet.",
+    "wrong": "❌ Not yet.",
+    "right": "✅ Right.",
+}
 
 
 class Wrong(Exception):
@@ -23,7 +26,7 @@ class _Blank(Exception):
 @dataclass(frozen=True)
 class Verdict:
     exercise: str
-    outcome: Literal["blank", "wrong", "right"]
+    outcome: Literal["unknown", "blank", "wrong", "right"]
     message: str
 
 
@@ -53,16 +56,24 @@ def _brief(error: Exception) -> str:
     return f"{type(error).__name__}: {first_paragraph[:300]}"
 
 
-def judge(exercise: str, answer: Any) -> Verdict:
-    lesson, _, name = exercise.partition(".")
+def _checker(exercise: str) -> Callable[..., str] | None:
+    """The check of "01.scale" is `scale` in lesson01.py, and those of "A" are in project_a.py."""
+    number, _, name = exercise.partition(".")
+    file = f"lesson{number}" if number.isdigit() else f"project_{number.lower()}"
+    if not importlib.util.find_spec(module := f"{__package__}.{file}"):
+        return None
+    found = getattr(importlib.import_module(module), name, None)
+    return found if inspect.isfunction(found) and found.__module__ == module else None
+
+
+def judge(exercise: str, *answers: Any) -> Verdict:
+    if not (checker := _checker(exercise)):
+        message = f'This version of the course has no exercise called "{exercise}".'
+        return Verdict(exercise, "unknown", message)
     try:
-        checker = getattr(importlib.import_module(f"{__package__}.lesson{lesson}"), name)
-    except (ModuleNotFoundError, AttributeError):
-        raise CourseError(f'There is no exercise called "{exercise}".') from None
-    try:
-        if answer is ...:
+        if any(answer is ... for answer in answers):
             raise _Blank
-        praise = checker(_watched(answer) if inspect.isfunction(answer) else answer)
+        praise = checker(*(_watched(a) if inspect.isfunction(a) else a for a in answers))
     except _Blank:
         return Verdict(exercise, "blank", "Replace the ... with your code and run the cell again.")
     except Wrong as reason:
@@ -73,10 +84,10 @@ def judge(exercise: str, answer: Any) -> Verdict:
     return Verdict(exercise, "right", praise)
 
 
-def check(exercise: str, answer: Any) -> None:
-    """Test what `answer` does and say how it went. A wrong answer never stops the notebook."""
+def check(exercise: str, *answers: Any) -> None:
+    """Test what an answer does and say how it went. A wrong answer never stops the notebook."""
     from IPython.display import display
 
-    verdict = judge(exercise, answer)
+    verdict = judge(exercise, *answers)
     text = f"{HEADINGS[verdict.outcome]} {verdict.message}"
     display({"text/plain": text, VERDICT_TYPE: asdict(verdict)}, raw=True)

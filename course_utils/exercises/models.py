@@ -3,21 +3,158 @@
 from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 
-from course_utils.exercises.checking import require
+from course_utils.data.arrays import Labelled
+from course_utils.exercises.checking import Wrong, require
+
+OVERFITTING_GAP = 0.08  # between the accuracies on training and on held-out examples
 
 
 def require_classifier(model: Any, input_shape: tuple[int, ...], classes: int) -> None:
-    """A built Keras model that turns this input into a probability for each class."""
-    require(hasattr(model, "layers"), "That is not a Keras model. Use `keras.Sequential([...])`.")
-    require(model.built, f"The model needs `keras.Input({input_shape})` as its first item.")
-    takes, gives = model.input_shape[1:], model.output_shape[1:]
+    """A built Keras model, trained or not, that turns this input into a score for each class."""
+    require_model(model)
+    takes = model.input_shape[1:]
     require(takes == input_shape, f"The model takes {takes}, and should take {input_shape}.")
-    require(len(gives) == 1, f"The output has the shape {gives}. Is `Flatten` missing?")
-    require(gives == (classes,), f"The model has {gives[0]} outputs, and should have {classes}.")
-    examples = np.random.default_rng(0).random((4, *input_shape), np.float32)
-    outputs = np.asarray(model(examples, training=False))
+    examples = np.random.default_rng(0).random((4, *input_shape))
+    _require_output_layer(model, outputs_of(model, examples), classes)
+
+
+def require_model(model: Any) -> None:
     require(
-        outputs.min() >= 0 and np.allclose(outputs.sum(axis=1), 1, atol=1e-3),
-        "The outputs are not probabilities that add up to 1. End with softmax.",
+        type(model).__name__ != "History",
+        "That is the history which `fit` returns. Give the model itself.",
     )
+    require(hasattr(model, "layers"), "That is not a Keras model. Use `keras.Sequential([...])`.")
+    require(model.built, "The model needs a `keras.Input(...)` as its first item.")
+
+
+def all_layers(model: Any) -> list[Any]:
+    """The layers in order, with any model inside a model opened up."""
+    return [
+        inner
+        for layer in model.layers
+        for inner in (all_layers(layer) if hasattr(layer, "layers") else [layer])
+    ]
+
+
+def require_scaled_once(model: Any) -> None:
+    """Follow black and white through the `Rescaling` layers, if scaling is left to those."""
+    kinds = [(type(layer).__name__, layer) for layer in all_layers(model)]
+    scales = [np.abs(layer.scale).max() for kind, layer in kinds if kind == "Rescaling"]
+    span = 255 * np.prod(scales)
+    require(
+        span > 0.1,
+        f"Inside the model, black and white differ by only {span:.2g}, so it sees an almost blank "
+        "picture. Are the pixels scaled twice? Use one `layers.Rescaling(1 / 255)`.",
+    )
+    require(
+        span < 20 or any("Normalization" in kind for kind, _ in kinds),
+        "The model takes pixels of 0 to 255, so it must scale them itself. Begin it with "
+        "`layers.Rescaling(1 / 255)`, and do not divide the images.",
+    )
+
+
+def outputs_of(model: Any, images: Any) -> Any:
+    batches = np.array_split(np.asarray(images, np.float32), len(images) // 250 + 1)
+    return np.concatenate([model(batch, training=False) for batch in batches])
+
+
+def accuracy_of(model: Any, images: Any, labels: Any) -> float:
+    return float(np.mean(outputs_of(model, images).argmax(axis=1) == labels))
+
+
+def _are_probabilities(outputs: Any) -> bool:
+    return bool(outputs.min() >= 0 and np.allclose(outputs.sum(axis=1), 1, atol=1e-3))
+
+
+def _require_output_layer(model: Any, outputs: Any, classes: int) -> None:
+    require(
+        outputs.ndim == 2, f"The output has the shape {outputs.shape[1:]}. Is `Flatten` missing?"
+    )
+    require(
+        outputs.shape[1] == classes,
+        f"Wrong output layer: it has {outputs.shape[1]} units, and there are {classes} classes.",
+    )
+    require(
+        np.isfinite(outputs).all(),
+        "Its outputs are `nan`, so training blew up. Build it again, with a smaller learning rate.",
+    )
+    loss = getattr(model, "loss", None)
+    if getattr(loss, "from_logits", False):
+        require(
+            outputs.min() < 0 or outputs.max() > 1,
+            "Wrong output layer: with `from_logits=True`, the last layer must have no activation.",
+        )
+    else:
+        require(
+            _are_probabilities(outputs),
+            "Wrong output layer: its outputs are not probabilities that add up to 1. "
+            'End with `activation="softmax"`.',
+        )
+
+
+def _loss(outputs: Any, labels: Any) -> float:
+    probabilities = outputs if _are_probabilities(outputs) else softmax(outputs, axis=1)
+    return float(-np.log(probabilities[np.arange(len(labels)), labels] + 1e-9).mean())
+
+
+def _require_trained_on_whole_pixels(model: Any, images: Any, labels: Any) -> None:
+    as_given, divided = (_loss(outputs_of(model, x), labels) for x in (images, images / 255))
+    guessing = np.log(labels.max() + 1.0)
+    if divided < min(as_given, guessing - 0.1):
+        require_scaled_once(model)
+        raise Wrong(
+            "The pixels were scaled twice in training: the images were divided by 255, and the "
+            "model scales them too. Give `fit` pixels of 0 to 255."
+        )
+
+
+def require_accuracy(
+    model: Any,
+    training: Labelled,
+    held_out: Labelled,
+    mark: float,
+    advice: str = "Train for more epochs, or use more filters.",
+    against_overfitting: str = "Try dropout, augmentation or a smaller dense layer.",
+) -> float:
+    """Score a trained model on examples that it has not seen. Below the mark, find out why.
+
+    `advice` is for a model that has none of the usual faults, and is just not good enough yet.
+    """
+    require_model(model)
+    images, labels = held_out
+    classes = int(labels.max()) + 1
+    try:
+        outputs = outputs_of(model, images)
+    except ValueError:
+        takes, wanted = model.input_shape[1:], images.shape[1:]
+        raise Wrong(f"The model takes {takes}, and should take {wanted}.") from None
+    _require_output_layer(model, outputs, classes)
+    accuracy = float(np.mean(outputs.argmax(axis=1) == labels))
+    are_pictures = images.ndim == 4
+    if are_pictures:
+        _require_trained_on_whole_pixels(model, images[:100], labels[:100])
+    if accuracy >= mark:
+        return accuracy
+
+    score = f"It gets {accuracy:.1%} of the held-out examples right, and needs {mark:.0%}."
+    guessing = accuracy < 1 / classes + 0.15
+    require(
+        not guessing or (model.compiled and int(model.optimizer.iterations)),
+        f"{score} It is not trained: call `compile` and then `fit` before the check.",
+    )
+    if are_pictures:
+        require_scaled_once(model)
+    require(
+        not guessing,
+        f"{score} That is little better than guessing. Did the loss fall? If not, check the "
+        "learning rate, and that the loss suits the labels. If it did, train for longer.",
+    )
+    seen = accuracy_of(model, training[0][:500], training[1][:500])
+    require(
+        seen < max(mark, accuracy + OVERFITTING_GAP),
+        f"{score} It gets {seen:.1%} of its training examples right, so it is overfitting. "
+        f"{against_overfitting}",
+    )
+    raise Wrong(f"{score} {advice}")

@@ -16,7 +16,7 @@ from course_utils.export.server import Server
 from course_utils.runtime import CourseError, paths
 from course_utils.runtime.colab import in_colab
 
-STATIC = Path(__file__).with_name("static")
+STATIC = paths.WEB / "app"
 ICON_SIZES = (192, 512)
 NOTICE = (
     "These files are LiteRT.js (npm: @litertjs/core and @litertjs/wasm-utils), by Google LLC,\n"

@@ -3,7 +3,6 @@
 import base64
 import io
 from collections.abc import Callable, Iterable
-from importlib.resources import files
 from typing import Any
 
 import anywidget
@@ -14,13 +13,13 @@ from PIL import Image
 
 from course_utils.data.images import DIGIT_DETAIL, BadImage, open_image
 from course_utils.handwriting.strokes import BOX, Strokes, render
-from course_utils.runtime import CourseError
+from course_utils.runtime import CourseError, paths
 
 Reader = Callable[[Image.Image], tuple[ArrayLike, ArrayLike]]
 
 
 def _source(*names: str) -> str:
-    return "\n".join((files("course_utils") / name).read_text("utf-8") for name in names)
+    return "\n".join((paths.WEB / name).read_text("utf-8") for name in names)
 
 
 def _data_url(picture: Image.Image, form: str) -> str:
@@ -36,7 +35,7 @@ class DrawingPad(anywidget.AnyWidget):
     `image` is the picture on the pad now.
     """
 
-    _esm = _source("export/static/ink.js", "pad/pad.js")
+    _esm = _source("app/ink.js", "pad/pad.js")
     _css = _source("pad/pad.css")
 
     labels = traitlets.List(traitlets.Unicode()).tag(sync=True)

@@ -5,10 +5,11 @@ import time
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-# A wheel carries notebooks/ and data/ inside the package; a checkout has them beside it.
+# A wheel carries notebooks/, data/ and web/ inside the package; a checkout has them beside it.
 ASSETS = _PACKAGE / "_assets" if (_PACKAGE / "_assets").is_dir() else _PACKAGE.parent
 NOTEBOOKS = ASSETS / "notebooks"
 SHIPPED_DATA = ASSETS / "data"
+WEB = ASSETS / "web"
 
 _output: Path | None = None
 

@@ -5,7 +5,7 @@ from browser.driving import open_app, quick, touch
 from playwright.sync_api import expect
 
 from benchmarks.browser import draw
-from course_utils.authoring.sources import lessons
+from course_tools.authoring.sources import lessons
 from course_utils.data import mnist
 from course_utils.export import tfjs
 from course_utils.export.bundle import open_bundle

@@ -9,10 +9,10 @@ import papermill
 import pytest
 from nbformat.v4 import new_code_cell
 
-from course_utils.authoring import colab
-from course_utils.authoring.editions import edition, notebook_bytes
-from course_utils.authoring.running import verdicts
-from course_utils.authoring.sources import lessons
+from course_tools.authoring import colab
+from course_tools.authoring.editions import edition, notebook_bytes
+from course_tools.authoring.running import verdicts
+from course_tools.authoring.sources import lessons
 from course_utils.runtime import paths
 from course_utils.runtime.installation import NAME
 

@@ -6,18 +6,24 @@ import re
 import statistics
 from types import SimpleNamespace
 
+import keras
 import pytest
 
-from course_utils.authoring import editions, markup
-from course_utils.authoring.running import results, run_lesson, verdicts
-from course_utils.authoring.sources import lessons, tags
+from course_tools.authoring import editions, markup
+from course_tools.authoring.running import results, run_lesson, verdicts
+from course_tools.authoring.sources import lessons, tags
 from course_utils.exercises.checking import judge
 
 pytestmark = pytest.mark.parametrize("lesson", lessons(), ids=lambda lesson: lesson.name)
 
 
 def particulars(lesson):
-    return importlib.import_module(f"lessons.lesson{lesson.number}")
+    file = f"project_{lesson.number.lower()}" if is_project(lesson) else f"lesson{lesson.number}"
+    return importlib.import_module(f"lessons.{file}")
+
+
+def is_project(lesson):
+    return lesson.number.isalpha()
 
 
 def exercises(lesson):
@@ -74,27 +80,32 @@ def test_checks_tell_blank_wrong_and_right_apart(lesson):
         found = []
         names = {}
         exec(lesson.code("imports"), names)
-        names["check"] = lambda name, answer: found.append(judge(name, answer))
+        names["check"] = lambda name, *answers: found.append(judge(name, *answers))
         exec(f"{code.replace(exercise.check_line, '')}\n{exercise.check_line}", names)
         return found[0]
 
+    tasks = {markup.read_exercise(cell.source).name for cell in lesson.cells("task")}
     for exercise in exercises(lesson):
         assert verdict(exercise, exercise.blank).outcome == "blank", exercise.name
-        assert (right := verdict(exercise, exercise.solved)).outcome == "right", right
+        if exercise.name not in tasks:  # those are slow, and the solution's own run checks them
+            assert (right := verdict(exercise, exercise.solved)).outcome == "right", right
         mistakes = particulars(lesson).MISTAKES[exercise.name]
         assert len(mistakes) >= 2, exercise.name
         for code, told in mistakes.items():
-            wrong = verdict(exercise, code)
+            keras.utils.set_random_seed(0)
+            wrong = verdict(exercise, f"{exercise.blank}\n{code}")
             assert wrong.outcome == "wrong", code
-            assert told in wrong.message, code
+            assert told in wrong.message, (code, wrong.message)
 
 
 def test_lesson_has_its_parts_and_short_cells(lesson):
     least = 1 if lesson.number == "00" else 3
     assert len(exercises(lesson)) >= least
     assert all(len(exercise.hints) >= 2 for exercise in exercises(lesson))
-    assert len(lesson.cells("quiz")) >= least
-    for part in ("**You will**", "**Time:**", "## Quiz", "## Recap", "## Next"):
+    assert lesson.cells("task") or lesson.number in ("00", "01")
+    assert len(lesson.cells("quiz")) >= least or is_project(lesson)
+    ending = () if is_project(lesson) else ("## Quiz", "## Recap")
+    for part in ("**You will**", "**Time:**", *ending, "## Next"):
         assert part in prose(lesson)
     for name in ("profile", "seed", "data_dir", "output_dir"):
         assert f"{name} = " in lesson.code("parameters")
@@ -102,5 +113,14 @@ def test_lesson_has_its_parts_and_short_cells(lesson):
     lengths = [cell.source.count("\n") + 1 for cell in cells if "results" not in tags(cell)]
     assert max(lengths) <= 25
     assert statistics.median(lengths) <= 6
-    for target in re.findall(r"\]\((\d\d_\w+\.ipynb)\)", prose(lesson)):
+    for target in re.findall(r"\]\((\w+\.ipynb)\)", prose(lesson)):
         assert (lesson.learner.parent / target).exists()
+
+
+def test_teaching_cells_can_be_copied(lesson):
+    cells = [cell for cell in lesson.cells() if cell.cell_type == "code"]
+    set_up = next(place for place, cell in enumerate(cells) if "imports" in tags(cell))
+    for cell in cells[set_up + 1 :]:
+        assert not re.search(r"run\.(pick|quick)|\{note\}", cell.source), cell.source
+        if "speed" not in tags(cell) and lesson.number != "11":
+            assert not re.search(r"data_options|steps_per_execution", cell.source), cell.source

@@ -9,8 +9,8 @@ import types
 
 import pytest
 
-from course_utils.cli import app as command
-from course_utils.cli import main
+from course_tools.cli import app as command
+from course_tools.cli import main
 from course_utils.export import runtimes
 from course_utils.export.app import show_app, write_app
 from course_utils.export.bundle import open_bundle

@@ -3,10 +3,10 @@ import sys
 import pytest
 from nbformat.v4 import new_code_cell, new_output
 
-from course_utils.authoring import __main__ as authoring
-from course_utils.authoring import editions, markup, publishing
-from course_utils.authoring.sources import lessons
-from course_utils.cli import main
+from course_tools.authoring import __main__ as authoring
+from course_tools.authoring import editions, markup, publishing
+from course_tools.authoring.sources import lessons
+from course_tools.cli import main
 from course_utils.runtime import CourseError, paths
 
 SOURCE = """\

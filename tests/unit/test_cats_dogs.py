@@ -53,7 +53,6 @@ def test_a_broken_download_never_enters_the_cache(site, monkeypatch, capsys, fau
         (site / ZIP_NAME).write_bytes((site / ZIP_NAME).read_bytes()[:300])
     else:
         monkeypatch.setattr(cats_dogs, "DIGEST", "0")
-    monkeypatch.setattr(cats_dogs, "draw_practice_set", lambda folder: None)
     assert find_cats_and_dogs().practice
     assert fault in capsys.readouterr().out
     assert not [*paths.cache().rglob("*.jpg"), *paths.cache().rglob("*.zip")]
@@ -67,16 +66,15 @@ def test_course_data_needs_no_network(site, monkeypatch):
     assert is_real(find_cats_and_dogs())
 
 
-def test_offline_gives_the_practice_set_and_a_cure_that_works(site, home, monkeypatch, capsys):
+def test_offline_gives_the_hand_signs_and_a_cure_that_works(site, home, monkeypatch, capsys):
     monkeypatch.setenv("COURSE_OFFLINE", "1")
     photos = read_photos(find_cats_and_dogs().folder)
-    assert photos.counts == {"practice-rings": 120, "practice-stripes": 120}
+    assert photos.counts == {str(n): pytest.approx(206, abs=3) for n in range(10)}
     said = capsys.readouterr().out
-    assert f"put {ZIP_NAME} in {paths.shown(paths.home())}" in said and "PRACTICE" in said
+    assert f"put {ZIP_NAME} in {paths.shown(paths.home())}" in said and "hand signs" in said
     home.mkdir()
     shutil.copy(site / ZIP_NAME, home)
     assert is_real(find_cats_and_dogs())
-    assert find_cats_and_dogs(practice=True).practice
 
 
 def test_tfds_is_written_once_and_never_asked_offline(monkeypatch):

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from IPython.core.inputtransformer2 import TransformerManager
 
-from course_utils.authoring import colab as cells
+from course_tools.authoring import colab as cells
 from course_utils.runtime import CourseError, Run, colab, paths
 
 

@@ -5,10 +5,10 @@ import json
 import numpy as np
 import pytest
 
-from course_utils.cli import main
+from course_tools.cli import main
+from course_tools.spreadsheets import write_csv
 from course_utils.data import digit_csv
 from course_utils.data.digit_csv import is_table, read_digit_csv
-from course_utils.data.spreadsheets import write_csv
 from course_utils.runtime import CourseError
 
 IMAGES = np.zeros((12, 28, 28), np.uint8)

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from course_utils.cli import doctor, main
+from course_tools.cli import doctor, main
 from course_utils.runtime import CourseError, paths
 
 

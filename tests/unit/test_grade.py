@@ -7,11 +7,11 @@ import psutil
 import pytest
 from nbformat.v4 import new_code_cell
 
-from course_utils.authoring import grading
-from course_utils.authoring.editions import edition
-from course_utils.authoring.sources import Lesson
-from course_utils.authoring.submissions import read_submissions, student_name
-from course_utils.cli import main
+from course_tools.authoring import grading
+from course_tools.authoring.editions import edition
+from course_tools.authoring.sources import Lesson
+from course_tools.authoring.submissions import read_submissions, student_name
+from course_tools.cli import main
 from course_utils.runtime import paths
 
 # Both exercises use the name `answer`, and so does the cell between them.

@@ -6,7 +6,7 @@ import pytest
 from jupyterlab.labapp import LabApp
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
-from course_utils.cli import lab, main
+from course_tools.cli import lab, main
 from course_utils.runtime import paths
 
 NAME = "00_setup.ipynb"

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from huggingface_hub import hf_hub_download
 
+from course_tools.cli import main
 from course_utils import backbones
-from course_utils.cli import main
 from course_utils.data import cats_dogs
 from course_utils.export import runtimes
 from course_utils.runtime import paths, start

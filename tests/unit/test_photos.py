@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from course_utils.cli import main
+from course_tools.cli import main
 from course_utils.data import archives, mnist, scanning
 from course_utils.data.copies import match_thumbnails, thumbnail
 from course_utils.data.layouts import find_layout

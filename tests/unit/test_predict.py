@@ -5,7 +5,7 @@ import sys
 import numpy as np
 from PIL import Image
 
-from course_utils.cli import main
+from course_tools.cli import main
 from course_utils.data import mnist
 from course_utils.handwriting.strokes import SAMPLES, render
 
@@ -42,7 +42,7 @@ def test_it_runs_without_tensorflow(tmp_path):
     render(SAMPLES[2]).save(tmp_path / "two.png")
     code = (
         "import sys; sys.modules['tensorflow'] = sys.modules['keras'] = None\n"
-        "from course_utils.cli import main; main(['predict', 'two.png'])"
+        "from course_tools.cli import main; main(['predict', 'two.png'])"
     )
     done = subprocess.run(
         [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True

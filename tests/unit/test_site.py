@@ -2,7 +2,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from course_utils.authoring import site
+from course_tools.authoring import site
 from course_utils.runtime import CourseError, paths
 
 

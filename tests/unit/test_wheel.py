@@ -5,12 +5,12 @@ import zipfile
 
 from hatchling.builders.wheel import WheelBuilder
 
-from course_utils.authoring.sources import lessons
+from course_tools.authoring.sources import lessons
 from course_utils.runtime import paths
 
 USE = """
-from course_utils.authoring.sources import lessons
-from course_utils.cli.lab import copy_lessons
+from course_tools.authoring.sources import lessons
+from course_tools.cli.lab import copy_lessons
 from course_utils.data import mnist
 from course_utils.export.bundle import open_bundle
 from course_utils.runtime import paths
@@ -30,5 +30,5 @@ def test_the_wheel_holds_the_whole_course_and_is_never_written_to(home, tmp_path
 
     assert used.decode().split() == ["_assets", str(len(lessons())), "10000", "10"]
     assert len(list(home.rglob("*.ipynb"))) == 2 * len(lessons())
-    assert (site / "course_utils" / "export" / "static" / "index.html").is_file()
+    assert (site / "course_utils" / "_assets" / "web" / "app" / "index.html").is_file()
     assert {path: path.stat().st_mtime_ns for path in site.rglob("*")} == before

@@ -1,0 +1,1 @@
+"""The `course` command, grading, and the generator of editions and the site."""

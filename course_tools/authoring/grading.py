@@ -1,0 +1,97 @@
+"""Runs one submission, and judges its answers with the course's own check lines."""
+
+import re
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from course_tools.authoring.kernel import KernelLost, throwaway_kernel
+from course_tools.authoring.markup import Exercise
+from course_tools.authoring.sources import Lesson
+from course_tools.authoring.submissions import Cell, exercises, handed_out
+
+OUTCOMES = ["missing", "error", "blank", "wrong", "right"]  # from worst to best
+CELL_SECONDS = 60  # or a fifth of the submission's time, if that is more
+# The submission's own calls count for nothing, and would make every check run twice.
+_MUTE_CHECKS = "import course_utils.exercises\ncourse_utils.exercises.check = lambda *a, **k: None"
+_JUDGE = '__import__("course_utils.exercises.checking").exercises.checking.judge'
+
+
+@dataclass(eq=False)
+class Step:
+    label: str
+    code: str = ""
+    judges: Exercise | None = None
+
+
+@dataclass
+class Grade:
+    outcomes: dict[str, str]
+    notes: dict[str, str] = field(default_factory=dict)  # by the label of a step
+
+
+def _answers(cell: Cell, exercise: Exercise, lesson: Lesson) -> bool:
+    """Is this the exercise's cell, or one that the student added to answer it?"""
+    if exercise.name in cell.code:
+        return True
+    if originals := [original for original in handed_out(lesson) if cell.is_copy_of(original)]:
+        return any(exercise.check_line in original.code for original in originals)
+    if any(other.name in cell.code for other in exercises(lesson)):
+        return False
+    names = "|".join(re.findall(r"\w+", exercise.check_line.partition(",")[2]))
+    binding = rf"^((def|class) +({names})\b|(\w+, *)*({names})(, *\w+)* *=)"
+    return bool(re.search(binding, cell.code, re.M))
+
+
+def _steps(cells: list[Cell], lesson: Lesson) -> Iterator[Step]:
+    yield Step("the course's imports", f"{_MUTE_CHECKS}\n{lesson.code('imports')}")
+    for number, cell in enumerate(cells, 1):
+        yield Step(f"code cell {number}", cell.code)
+        if re.search(r"^(profile|data_dir|output_dir) *=", cell.code, re.M):
+            # The student's own may ask for a long run, or for folders on their computer.
+            yield Step("the course's parameters", lesson.code("parameters"))
+        # Judged at once, as a later cell may use the same name for something else.
+        for exercise in exercises(lesson):
+            if _answers(cell, exercise, lesson):
+                yield Step(f"checking {exercise.name}", judges=exercise)
+
+
+def _take(step: Step, grade: Grade, execute: Callable[..., Any], deadline: float) -> None:
+    if not (exercise := step.judges):
+        reply = execute(step.code, deadline)
+    else:
+        question = f"(lambda check: {exercise.check_line})({_JUDGE}).outcome"
+        reply = execute("", deadline, outcome=question)["user_expressions"]["outcome"]
+        if (outcome := reply.get("data", {}).get("text/plain", "").strip("'")) in OUTCOMES:
+            so_far = grade.outcomes[exercise.name]
+            grade.outcomes[exercise.name] = max(so_far, outcome, key=OUTCOMES.index)
+    if reply["status"] == "error":
+        grade.notes[step.label] = f"raised {reply['ename']}"
+
+
+def grade_cells(cells: list[Cell], lesson: Lesson, seconds: float) -> Grade:
+    """Run up to the last answer. After a step that loses the kernel, start again without it."""
+    deadline = time.monotonic() + seconds
+    step_seconds = max(CELL_SECONDS, seconds / 5)
+    steps = list(_steps(cells, lesson))
+    grade = Grade({exercise.name: "missing" for exercise in exercises(lesson)})
+    grade.outcomes |= {step.judges.name: "error" for step in steps if step.judges}
+
+    def undecided() -> list[Step]:
+        return [s for s in steps if s.judges and grade.outcomes[s.judges.name] != "right"]
+
+    while undecided() and time.monotonic() < deadline:
+        with throwaway_kernel() as execute:
+            for step in list(steps):
+                if not undecided():
+                    break
+                try:
+                    _take(step, grade, execute, min(deadline, time.monotonic() + step_seconds))
+                except KernelLost as reason:
+                    grade.notes[step.label] = str(reason)
+                    steps.remove(step)
+                    break
+                if step.judges:
+                    steps.remove(step)
+    return grade

@@ -1,0 +1,62 @@
+"""Finds and reads the lessons' sources."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from course_utils.runtime import CourseError, paths
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: str
+
+    @property
+    def number(self) -> str:
+        """What commands call it: "03" for 03_train, and "A" for project_A_clothes."""
+        return self.name.removeprefix("project_").partition("_")[0]
+
+    @property
+    def source(self) -> Path:
+        return paths.NOTEBOOKS / "src" / f"{self.name}.py"
+
+    @property
+    def learner(self) -> Path:
+        return paths.NOTEBOOKS / f"{self.name}.ipynb"
+
+    @property
+    def solution(self) -> Path:
+        return paths.NOTEBOOKS / "solutions" / f"{self.name}.ipynb"
+
+    def cells(self, tag: str | None = None) -> list[Any]:
+        """The source's cells: all of them, or those with a tag."""
+        import jupytext
+
+        cells = jupytext.reads(self.source.read_text("utf-8"), "py:percent").cells
+        return [cell for cell in cells if tag is None or tag in tags(cell)]
+
+    def code(self, tag: str) -> str:
+        """The code of the cells with a tag, so that benchmarks run what the lesson shows."""
+        cells = self.cells(tag)
+        if not cells:
+            raise CourseError(f'Lesson {self.number} has no cell tagged "{tag}".')
+        return "\n".join(cell.source for cell in cells)
+
+
+def tags(cell: Any) -> list[str]:
+    return list(cell.metadata.get("tags", []))
+
+
+def _key(name: str) -> str:
+    return name.lower().zfill(2)
+
+
+def lessons(*wanted: str) -> list[Lesson]:
+    """All lessons and then the projects, or those asked for as "3", "03", "03_train" or "A"."""
+    found = [Lesson(path.stem) for path in sorted((paths.NOTEBOOKS / "src").glob("*_*.py"))]
+    by_name = {_key(name): lesson for lesson in found for name in (lesson.number, lesson.name)}
+    for name in wanted:
+        if _key(name) not in by_name:
+            names = ", ".join(lesson.name for lesson in found)
+            raise CourseError(f'There is no lesson "{name}". The lessons are {names}.')
+    return [by_name[_key(name)] for name in wanted] or found
