@@ -8,7 +8,7 @@ from typing import Any
 from course_tools.authoring.editions import read_notebook
 from course_tools.authoring.sources import Lesson
 from course_utils.exercises.checking import VERDICT_TYPE
-from course_utils.runtime import CourseError, paths
+from course_utils.runtime import CourseError, files
 from course_utils.runtime.results import RESULTS_TYPE
 
 
@@ -28,7 +28,7 @@ def run_lesson(
     if target.exists() and "papermill" not in read_notebook(target).metadata:
         raise CourseError(f"{target} is someone's own notebook. Choose another folder with --out.")
     folder.mkdir(parents=True, exist_ok=True)
-    paths.set_aside(target)
+    files.set_aside(target)
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     try:
         return papermill.execute_notebook(

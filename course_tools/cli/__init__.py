@@ -10,8 +10,8 @@ from course_utils.runtime import CourseError
 COMMANDS = {
     "lab": "copy the lessons to your own folder and open JupyterLab",
     "run": "run lessons from start to end, without opening them",
-    "doctor": "check the set-up, and say how to mend it",
-    "predict": "classify images, or the rows of a digit CSV",
+    "doctor": "check the set-up, and say how to fix it",
+    "predict": "classify images, folders of them, or the rows of a digit CSV",
     "inspect": "show what the course sees in a photo folder, a zip or a CSV",
     "app": "serve the app, or write it to a folder",
     "grade": "run submitted notebooks into a gradebook",
@@ -38,7 +38,9 @@ def main(argv: list[str] | None = None) -> int:
     except (CourseError, OSError) as error:
         print(error, file=sys.stderr)
     except ImportError as error:
-        print(f"{error}. Run `course doctor` for the cure.", file=sys.stderr)
+        print(f"{error}. Run `course doctor` to see how to fix it.", file=sys.stderr)
+    except MemoryError:
+        print("Out of memory. Close other programs, or use smaller files.", file=sys.stderr)
     except KeyboardInterrupt:
         return 130
     return 1

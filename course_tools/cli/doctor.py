@@ -1,4 +1,4 @@
-"""`course doctor`: checks the set-up and names each cure. It never imports TensorFlow itself."""
+"""`course doctor`: checks the set-up, without importing TensorFlow itself, and names each fix."""
 
 import argparse
 import hashlib
@@ -117,6 +117,24 @@ def extra_data() -> str:
     return paths.shown(folder)
 
 
+def folder_names() -> str:
+    folders = {
+        "Set COURSE_HOME": paths.home(),
+        "Set COURSE_CACHE": paths.cache(),
+        "Set TEMP and TMP": Path(tempfile.gettempdir()),
+        "Move the course, with a new .venv,": Path(sys.prefix),
+    }
+    fixes = [
+        f"{fix} to a folder with a plain name, such as one in C:\\course, in place of {folder}"
+        for fix, folder in folders.items()
+        if not str(folder).isascii()
+    ]
+    if fixes and platform.system() == "Windows":
+        cause = "On Windows, TensorFlow can fail in folders with accents or non-Latin letters."
+        raise CourseError("\n".join([cause, *fixes]))
+    return "TensorFlow can use them"
+
+
 CHECKS: dict[str, Callable[[], str]] = {
     "Python": python,
     "Packages": packages,
@@ -125,6 +143,7 @@ CHECKS: dict[str, Callable[[], str]] = {
     "MNIST": shipped_data,
     "Your folder": lambda: _writable(paths.home(), "COURSE_HOME"),
     "Cache": lambda: _writable(paths.cache(), "COURSE_CACHE"),
+    "Folder names": folder_names,
     "COURSE_DATA": extra_data,
 }
 
@@ -140,5 +159,5 @@ def run(args: argparse.Namespace) -> int:
             mark, finding = "FIX", f"{type(error).__name__}: {error}\n{REINSTALL}"
         problems += mark == "FIX"
         print(f"{mark:4}{name:13}{finding}".replace("\n", "\n" + " " * 17), flush=True)
-    print("Mend what is marked FIX, from the top." if problems else "All is well.")
+    print("Fix what is marked FIX, from the top." if problems else "All is well.")
     return 1 if problems else 0

@@ -5,13 +5,14 @@ import contextlib
 import hashlib
 import json
 import os
-import shutil
 import sysconfig
 from pathlib import Path
 
-from course_utils.runtime import paths
+from course_tools.cli import doctor
+from course_utils.runtime import CourseError, files, paths
 
 RECORD = ".lessons.json"  # what each copy held when it was made
+SETTINGS = Path(__file__).with_name("jupyter")  # save often: Ctrl+C does not save
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,22 +42,21 @@ def copy_lessons(folder: Path) -> None:
     copied: dict[str, str | None] = {}
     with contextlib.suppress(FileNotFoundError, ValueError):
         copied = json.loads((folder / RECORD).read_bytes())
-    (folder / "solutions").mkdir(parents=True, exist_ok=True)
     originals = [*paths.NOTEBOOKS.glob("*.ipynb"), *paths.NOTEBOOKS.glob("solutions/*.ipynb")]
     for original in sorted(originals):
         name = original.relative_to(paths.NOTEBOOKS).as_posix()
         copy, newest = folder / name, _fingerprint(original)
         if not copy.exists():
-            shutil.copyfile(original, copy)
+            files.write(copy, original.read_bytes())
         elif (own := _fingerprint(copy)) != newest:
             if not own or own != copied.get(name):
                 if copied.get(name) != newest:
                     print(f"Kept your {name}. To get the course's newer one too, rename yours.")
                 continue
-            shutil.copyfile(original, copy)
+            files.write(copy, original.read_bytes())
             print(f"Updated {name}")
         copied[name] = newest
-    (folder / RECORD).write_text(json.dumps(copied, indent=1), "utf-8")
+    files.write(folder / RECORD, json.dumps(copied, indent=1).encode())
 
 
 def run(args: argparse.Namespace) -> None:
@@ -75,6 +75,12 @@ def run(args: argparse.Namespace) -> None:
     os.environ.update(paths.settings(), COURSE_HOME=str(folder))
     # So that `!course` works in a cell, though make activates no environment.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    settings = [os.environ.get("JUPYTER_CONFIG_PATH"), str(SETTINGS)]
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, settings))
+    try:
+        doctor.folder_names()
+    except CourseError as problem:
+        print(problem, flush=True)
 
     from jupyterlab.labapp import LabApp
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from course_utils.data import cats_dogs
 from course_utils.export import runtimes
-from course_utils.runtime import CourseError, paths
+from course_utils.runtime import CourseError, files, paths
 from course_utils.runtime.startup import PACKED_WEIGHTS
 
 README = """\
@@ -60,14 +60,13 @@ def _runtimes(pack: Path) -> None:
 
 def run(args: argparse.Namespace) -> None:
     folder = args.folder.expanduser().resolve()
-    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+    if folder.is_file() or any(folder.glob("[!.]*")):
         raise CourseError(f"{folder} is in use. Name a new or empty folder.")
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".packing-", dir=folder) as draft:
+    with files.workspace(folder / "README.txt") as draft:
         for name, gather in (("photos", _photos), ("weights", _weights), ("runtimes", _runtimes)):
             print(f"Gathering the {name} ...", flush=True)
-            gather(Path(draft))
-        for part in list(Path(draft).iterdir()):
+            gather(draft)
+        for part in list(draft.iterdir()):
             part.rename(folder / part.name)
     (folder / "README.txt").write_text(README, "utf-8")
     size = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())

@@ -2,6 +2,7 @@
 
 import argparse
 import ast
+import os
 import time
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,13 @@ from typing import Any
 from course_tools.authoring.running import results, run_lesson
 from course_tools.authoring.sources import lessons
 from course_utils.runtime import paths
+from course_utils.runtime.files import PREVIOUS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("lessons", nargs="*", metavar="NN", help="lesson numbers (default: all)")
+    parser.add_argument(
+        "lessons", nargs="*", metavar="NN", help="lesson numbers, or A, B or C (default: all)"
+    )
     parser.add_argument("--quick", action="store_true", help="little data and little training")
     parser.add_argument(
         "--out", type=Path, metavar="DIR", help="notebooks go to DIR, bundles to DIR/models"
@@ -32,18 +36,28 @@ def _value(text: str) -> Any:
     return value if isinstance(value, int | float | None) and str(value) == text else text
 
 
+def _kept(folder: Path) -> set[Path]:
+    """The models, apps and other results that reruns have set aside."""
+    return {*folder.glob(f"{PREVIOUS}/[!.]*"), *folder.glob(f"models/{PREVIOUS}/[!.]*")}
+
+
 def run(args: argparse.Namespace) -> None:
     parameters = {name: _value(text) for name, text in args.p}
     if args.quick:
         parameters["profile"] = "quick"
     folder = args.out or paths.home() / "runs"
-    if not args.out:
-        # The lesson then chooses: the learner's own models, or a scratch folder when quick.
-        parameters.setdefault("output_dir", None)
+    quick = (parameters.get("profile") or os.environ.get("COURSE_PROFILE")) == "quick"
+    # A barely trained model must not replace the learner's own.
+    usual = args.out or (folder / "quick" if quick else paths.home())
+    output = Path(str(parameters.get("output_dir") or usual)).expanduser().resolve()
     for lesson in lessons(*args.lessons):
         print(f"Running {lesson.name} ...", flush=True)
-        began = time.perf_counter()
-        executed = run_lesson(lesson, folder, parameters)
+        began, before = time.perf_counter(), _kept(output)
+        try:
+            executed = run_lesson(lesson, folder, parameters | {"output_dir": str(output)})
+        finally:
+            for path in sorted(_kept(output) - before):
+                print(f"Kept the earlier result as {paths.shown(path)}")
         if summary := results(executed).get("summary"):
             print(summary)
         print(f"Wrote {folder / lesson.solution.name} in {time.perf_counter() - began:.0f} s")

@@ -2,13 +2,11 @@
 
 import contextlib
 import hashlib
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from filelock import FileLock
-
 from course_utils.runtime import paths
+from course_utils.runtime.files import drafted, lock
 
 
 def _stamp(folder: Path) -> bytes:
@@ -22,20 +20,12 @@ def cached_folder(name: str, fill: Callable[[Path], object]) -> Path:
     """The cache's folder of that name. Unless it is intact, `fill` writes it into an empty one."""
     folder = paths.cache() / name
     stamp = folder.with_name(f"{folder.name}.stamp")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_name(f"{folder.name}.lock")):
+    with lock(folder):
         with contextlib.suppress(OSError):
             if folder.is_dir() and stamp.read_bytes() == _stamp(folder):
                 return folder
-        work = folder.with_name(f".{folder.name}.filling")
-        shutil.rmtree(work, ignore_errors=True)  # left by a process that was killed
-        (work / "new").mkdir(parents=True)
-        try:
-            fill(work / "new")
-            if folder.exists():
-                folder.rename(work / "old")
-            (work / "new").rename(folder)
-            stamp.write_bytes(_stamp(folder))
-        finally:
-            shutil.rmtree(work, ignore_errors=True)
+        with drafted(folder) as draft:
+            draft.mkdir()
+            fill(draft)
+        stamp.write_bytes(_stamp(folder))
     return folder

@@ -1,13 +1,12 @@
 """A bundle is the folder in which a lesson hands a model on. docs/bundles.md gives the format."""
 
 import json
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from course_utils.runtime import CourseError, paths
+from course_utils.runtime import CourseError, files, paths
 
 FORMAT = 1
 REFERENCE = paths.SHIPPED_DATA / "reference" / "digits"
@@ -39,6 +38,8 @@ def read_bundle(folder: Path) -> Bundle:
         if facts["format"] > FORMAT:
             raise CourseError(f"{folder} was saved by a newer version. Please update the course.")
         labels = (folder / "labels.txt").read_text("utf-8-sig").rstrip("\n").split("\n")
+        if not all(map(str.strip, labels)):
+            raise ValueError("a label is blank")
         return Bundle(folder, labels, tuple(facts["input_shape"]), facts["scores"])
     except (ValueError, KeyError, TypeError) as error:
         raise CourseError(f"bundle.json or labels.txt in {folder} is damaged: {error}") from error
@@ -91,8 +92,8 @@ def save_bundle(
     """Write a bundle whole or not at all, and keep the one that it replaces."""
     if len(labels) != model.output_shape[-1]:
         raise CourseError(f"There are {len(labels)} labels for {model.output_shape[-1]} outputs.")
-    if broken := [label for label in labels if "\n" in label or "\r" in label]:
-        raise CourseError(f"A label must fit on one line, and {broken[0]!r} does not.")
+    if broken := [label for label in labels if not label.strip() or {*label} & {*"\r\n"}]:
+        raise CourseError(f"A label must be one line of text, and {broken[0]!r} is not.")
     facts = {
         "format": FORMAT,
         "input_shape": list(model.input_shape[1:]),
@@ -104,17 +105,11 @@ def save_bundle(
         "labels.txt": "".join(f"{label}\n" for label in labels),
     }
     folder = paths.models() / name
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".saving-", dir=folder.parent) as temporary:
-        draft = Path(temporary, name)
+    with files.drafted(folder, keep=True) as draft:
         draft.mkdir()
         _without_optimizer(model).save(draft / "model.keras")
         (draft / "model.tflite").write_bytes(tflite)
         for file_name, text in texts.items():
             (draft / file_name).write_bytes(text.encode())
-        kept = paths.set_aside(folder)
-        draft.rename(folder)
     print(f"Saved {paths.shown(folder)}")
-    if kept:
-        print(f"The model that it replaces is kept in {paths.shown(kept.parent)}")
     return read_bundle(folder)

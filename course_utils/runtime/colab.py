@@ -11,6 +11,7 @@ from pathlib import Path
 
 from course_utils.runtime import paths
 from course_utils.runtime.errors import CourseError
+from course_utils.runtime.files import PREVIOUS, set_aside
 from course_utils.runtime.installation import installed, requirements
 
 DRIVE = Path("/content/drive")
@@ -25,7 +26,7 @@ def in_colab() -> bool:
 def finish_setup() -> None:
     """Install what the course needs and Colab lacks, around the versions that Colab has."""
     pins = {name: f"{name}=={version}" for name in KEPT if (version := installed(name))}
-    wanted = [str(need) for need in requirements() if need.name not in (*pins, "jupyter")]
+    wanted = [str(need) for need in requirements() if need.name not in (*pins, "jupyter", "nbval")]
     print("Installing what Colab lacks ...", flush=True)
     pip = [sys.executable, "-m", "pip", "install", "--quiet", *pins.values(), *wanted]
     done = subprocess.run(pip, capture_output=True, text=True)
@@ -49,10 +50,10 @@ def keep_on_drive() -> None:
     old, new = paths.home(), (DRIVE / "MyDrive" / "image-course").resolve()
     if old != new:
         for saved in [*old.glob("*"), *old.glob("models/*")]:
-            if saved.name not in ("models", "previous"):
+            if saved.name not in ("models", PREVIOUS):
                 copy = new / saved.relative_to(old)
                 copy.parent.mkdir(parents=True, exist_ok=True)
-                paths.set_aside(copy)
+                set_aside(copy)
                 (shutil.copytree if saved.is_dir() else shutil.copyfile)(saved, copy)
         os.environ["COURSE_HOME"] = str(new)
     print(f"Your work is kept on Google Drive, in the folder {new.name}.")

@@ -1,7 +1,6 @@
 """The folders that the course reads and writes."""
 
 import os
-import time
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -71,15 +70,3 @@ def shown(path: Path) -> str:
     if path.is_relative_to(Path.home()):
         return str("~" / path.relative_to(Path.home()))
     return str(path)
-
-
-def set_aside(path: Path) -> Path | None:
-    """Move a file or folder that is about to be replaced into previous/, and return its place."""
-    if not path.exists():
-        return None
-    folder = path.parent / "previous"
-    folder.mkdir(exist_ok=True)
-    stem = f"{path.stem}-{time.strftime('%Y%m%d-%H%M%S')}"
-    while (kept := folder / f"{stem}{path.suffix}").exists():
-        stem += "+"
-    return path.rename(kept)

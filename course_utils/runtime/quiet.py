@@ -28,6 +28,8 @@ def load_tensorflow() -> None:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     # Or TensorFlow Datasets may ask a cloud metadata address for credentials.
     os.environ.setdefault("NO_GCE_CHECK", "true")
+    # On Windows the Hugging Face client copies where it cannot link, which does no harm.
+    os.environ.setdefault("HF_HUB_DISABLE_SYMLINKS_WARNING", "1")
     # Turning oneDNN off would also hide its banner, but makes training 10 to 20% slower.
     with silenced():
         import tensorflow as tf

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from course_utils.runtime import paths
+from course_utils.runtime import files, paths
 from course_utils.runtime.errors import CourseError
 from course_utils.runtime.quiet import load_tensorflow
 
@@ -31,7 +31,7 @@ class Run:
     def fresh(self, name: str) -> Path:
         """A free path in the output folder. Whatever was there moves to previous/."""
         self.output.mkdir(parents=True, exist_ok=True)
-        paths.set_aside(self.output / name)
+        files.set_aside(self.output / name)
         return self.output / name
 
     def pick(self, full: T, quick: T) -> T:

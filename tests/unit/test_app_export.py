@@ -31,32 +31,6 @@ def get(port, path, **headers):
     return response.status, response.read()
 
 
-def test_an_export_replaces_its_own_files_and_keeps_the_learners(tmp_path, capsys):
-    write_files(tmp_path, {"model": "old", "style": "plain", "runtime/code": "1"})
-    (tmp_path / ".git").mkdir()
-    mine = {".git/HEAD": b"main", "runtime/notes": b"mine", "style": b"pink"}
-    for name, content in mine.items():
-        (tmp_path / name).write_bytes(content)
-    for model in ("new", "newer"):
-        write_files(tmp_path, {"model": model, "style": "plain", "runtime/code": "2"})
-        assert contents(tmp_path) == {**mine, "model": model.encode(), "runtime/code": b"2"}
-        assert "Kept your changes to style" in capsys.readouterr().out
-    (tmp_path / "style").unlink()
-    write_files(tmp_path, {"style": "plain"})
-    assert (tmp_path / "style").read_text() == "plain"
-
-
-@pytest.mark.parametrize("exported_before", [False, True])
-def test_a_learners_file_in_the_way_stops_the_whole_export(tmp_path, exported_before):
-    if exported_before:
-        write_files(tmp_path, {"model": "old", "index.html": "first"})
-    (tmp_path / "index.html").write_text("mine")
-    before = contents(tmp_path)
-    with pytest.raises(CourseError, match=r"index\.html is your own file"):
-        write_files(tmp_path, {"model": "new", "index.html": "second"})
-    assert contents(tmp_path) == before
-
-
 def test_a_bundles_own_folder_is_not_taken_over(tmp_path):
     bundle = open_bundle(shutil.copytree(open_bundle().folder, tmp_path / "digits"))
     with pytest.raises(CourseError, match="your own file"):
@@ -128,7 +102,7 @@ def test_show_app_keeps_one_server_and_uses_colabs_proxy(tmp_path, monkeypatch):
     )
     monkeypatch.setitem(sys.modules, "google.colab", types.SimpleNamespace(output=output))
     show_app(str(tmp_path))
-    assert [frame.src for frame in frames] == [f"http://127.0.0.1:{ports[0]}/"]
+    assert [f'src="http://127.0.0.1:{ports[0]}/"' in frame.data for frame in frames] == [True]
     assert get(ports[0], "/") == (200, b"page")
 
 

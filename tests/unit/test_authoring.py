@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import pytest
 from nbformat.v4 import new_code_cell, new_output
@@ -79,6 +80,25 @@ def test_course_run_takes_parameters_as_text_and_spares_a_learners_notebook(
     before = lesson.learner.read_bytes()
     assert main(["run", "1", "--out", str(lesson.learner.parent)]) == 1
     assert lesson.learner.read_bytes() == before
+
+
+EXPORT = """
+from pathlib import Path
+from course_utils.export.folder import write_files
+from course_utils.runtime import paths, record
+paths.use_output(Path(output_dir))
+record(summary=str(write_files(paths.output() / "app", {"model.tflite": word})))"""
+
+
+@pytest.mark.parametrize("profile", ["quick", "full"])
+def test_course_run_names_paths_that_last_and_what_it_kept(lesson, home, capsys, profile):
+    rewrite(lesson, "print(word, 1 + 1)", EXPORT)
+    for word in ("first", "second"):
+        assert main(["run", "1", "-p", "profile", profile, "-p", "word", word]) == 0
+    *_, kept, app, _ = capsys.readouterr().out.splitlines()
+    assert Path(app, "model.tflite").read_text() == "second"
+    assert (Path(app) == home / "app") == (profile == "full")
+    assert Path(kept.partition(" as ")[2], "model.tflite").expanduser().read_text() == "first"
 
 
 def test_an_exercise_is_blanked_and_keeps_its_hints():

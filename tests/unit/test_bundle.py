@@ -59,3 +59,13 @@ def test_a_quick_run_stays_out_of_the_learners_folder(home):
     assert not start("quick").output.is_relative_to(home)
     assert start("full").output == home
     assert paths.models() == home / "models"
+
+
+@pytest.mark.parametrize("label", ["", " ", "two\nlines"])
+def test_a_label_is_one_line_of_text(home, model, label):
+    with pytest.raises(CourseError, match="one line of text"):
+        save_bundle("pets", model, b"", [label, "b"], {})
+    folder = save_bundle("pets", model, b"", ["a", "b"], {}).folder
+    (folder / "labels.txt").write_text(" \nb\n")
+    with pytest.raises(CourseError, match="blank"):
+        open_bundle("pets")

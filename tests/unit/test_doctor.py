@@ -71,3 +71,12 @@ def test_a_setting_that_names_no_folder_is_found(tmp_path, monkeypatch, check, v
     monkeypatch.setenv(variable, str(tmp_path / "file"))
     with pytest.raises(CourseError, match=variable):
         doctor.CHECKS[check]()
+
+
+def test_on_windows_a_folder_with_accents_is_found(tmp_path, monkeypatch):
+    monkeypatch.setenv("COURSE_HOME", str(tmp_path / "Zoë"))
+    monkeypatch.setattr(doctor.platform, "system", lambda: "Linux")
+    assert doctor.folder_names()
+    monkeypatch.setattr(doctor.platform, "system", lambda: "Windows")
+    with pytest.raises(CourseError, match=r"Set COURSE_HOME .*Zoë"):
+        doctor.folder_names()

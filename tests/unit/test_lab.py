@@ -68,3 +68,16 @@ def test_jupyterlab_gets_the_folder_and_the_options(course, home, tmp_path, monk
     assert launched[:4] == [f"--ServerApp.root_dir={folder}", "--port", "8890", "--no-browser"]
     assert Path(os.environ["COURSE_HOME"]) == folder
     assert Path(os.environ["COURSE_DATA"]) == tmp_path / "pack"
+
+
+def test_an_interrupted_copy_leaves_no_cut_lesson(course, home, monkeypatch):
+    def cut_short(path, content):
+        with path.open("wb") as file:
+            file.write(content[:20])
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Path, "write_bytes", cut_short)
+        lab.copy_lessons(home)
+    lab.copy_lessons(home)
+    assert (home / NAME).read_bytes() == (course / NAME).read_bytes()
