@@ -1,57 +1,117 @@
 """`course predict`: images or a digit CSV through a bundle's .tflite, without TensorFlow."""
 
 import argparse
+import glob
+import io
 import json
 import os
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from course_utils.data.digit_csv import is_table, read_digit_csv
 from course_utils.data.images import DIGIT_DETAIL, open_image
-from course_utils.export.bundle import Bundle, open_bundle
+from course_utils.export.bundle import REFERENCE, Bundle, open_bundle
 from course_utils.export.classifier import Classifier
-from course_utils.runtime import CourseError
+from course_utils.runtime import CourseError, paths
 from course_utils.runtime.threads import map_in_threads
 
 Answer = dict[str, Any]
 MOST_THREADS = 4
+IMAGE_NAME = re.compile(r".*\.(jpe?g|jfif|png|gif|bmp|p[bgp]m|webp|tiff?|hei[cf]|avif)", re.I)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="images, or digit CSV files")
+    parser.add_argument(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="images, folders, patterns such as *.jpg, digit CSV files",
+    )
     parser.add_argument(
         "--model",
         metavar="BUNDLE",
         help="a bundle's folder, or its name, such as my-photos (default: the reference model)",
     )
-    parser.add_argument("--json", action="store_true", help="print a line of JSON an image")
+    parser.add_argument("--json", action="store_true", help="print a line of JSON per image")
+
+
+def _images_in(folder: Path) -> list[str]:
+    """With those in its subfolders, but not what is hidden, such as a Mac's ._ files."""
+    return [
+        str(file)
+        for file in sorted(folder.rglob("*"))
+        if IMAGE_NAME.fullmatch(file.name)
+        and file.is_file()
+        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
+    ]
+
+
+def expand(name: str) -> list[str]:
+    """The files that an argument stands for. Windows leaves patterns such as *.jpg to us."""
+    path = Path(name).expanduser()
+    if path.is_dir():
+        return _images_in(path) or [name]
+    if path.exists():
+        return [name if Path(name) == path else str(path)]
+    matches = sorted(glob.glob(str(path), recursive=True))  # noqa: PTH207
+    return list(dict.fromkeys(file for match in matches for file in expand(match))) or [name]
 
 
 def _answer(classifier: Classifier, picture: Image.Image) -> Answer:
     prediction = classifier.classify(picture)
-    if prediction.label is None:
-        return {"label": None, "error": "no digit found"}
+    if prediction.withheld:
+        return {"label": None, "error": prediction.withheld, "best": prediction.best}
     return {"label": prediction.label, "confidence": round(prediction.confidence, 4)}
+
+
+def _report(classifier: Classifier, images: NDArray[Any], truth: list[str], right: int) -> str:
+    report = f"{right:,} of {len(truth):,} rows agree with their labels ({right / len(truth):.1%})."
+    if right < len(truth) / 2:
+        turned = [classifier.classify(Image.fromarray(image.T)).label for image in images[:100]]
+        if (share := np.mean(np.array(turned) == truth[:100])) > 0.75:
+            return (
+                f"{report} The pixels seem to be stored column by column, as in EMNIST: read that "
+                f"way, {share:.0%} of the first rows agree. Save them row by row."
+            )
+        return f"{report} Check that the table has the labels and digits that you expect."
+    return report
+
+
+def _rows(classifier: Classifier, file: str) -> list[Answer]:
+    images, labels = read_digit_csv(Path(file))
+    answers = [
+        {"file": file, "row": row, **_answer(classifier, Image.fromarray(pixels))}
+        for row, pixels in enumerate(images, 1)
+    ]
+    if labels is not None:
+        truth = list(map(str, labels))
+        right = sum(answer["label"] == label for answer, label in zip(answers, truth, strict=True))
+        answers[-1]["report"] = f"{file}: {_report(classifier, images, truth, right)}"
+    return answers
 
 
 def _answers(classifier: Classifier, file: str) -> list[Answer]:
     try:
+        if Path(file).is_dir():
+            raise CourseError("This folder holds no images.")
         if is_table(Path(file)):
-            rows = enumerate(read_digit_csv(Path(file))[0], 1)
-            return [
-                {"file": file, "row": row, **_answer(classifier, Image.fromarray(pixels))}
-                for row, pixels in rows
-            ]
+            return _rows(classifier, file)
         picture = open_image(
             file, DIGIT_DETAIL if classifier.frames_digits else 2 * classifier.side
         )
         return [{"file": file, **_answer(classifier, picture)}]
     except (CourseError, OSError) as error:
         return [{"file": file, "label": None, "error": str(error)}]
+    except MemoryError:
+        advice = "Out of memory. Close other programs, or save a smaller copy of this file."
+        return [{"file": file, "label": None, "error": advice}]
 
 
 def predict(bundle: Bundle, files: list[str]) -> Iterator[Answer]:
@@ -70,17 +130,31 @@ def predict(bundle: Bundle, files: list[str]) -> Iterator[Answer]:
 
 def _line(answer: Answer) -> str:
     place = f"{answer['file']}, row {answer['row']}" if "row" in answer else answer["file"]
+    if answer.get("error") == "not sure":
+        return f"{place}: not sure (perhaps {answer['best']})"
     if answer["label"] is None:
         return f"{place}: {answer['error']}"
     return f"{place}: {answer['label']} ({answer['confidence']:.0%})"
 
 
 def run(args: argparse.Namespace) -> int:
-    unanswered = total = 0
-    for answer in predict(open_bundle(args.model), args.files):
+    """Only the answers go to standard output, so that a program can read them."""
+    bundle = open_bundle(args.model)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Windows pipes lack most scripts
+    notes, unanswered, total = [], 0, 0
+    for answer in predict(bundle, [file for name in args.files for file in expand(name)]):
+        if "report" in answer:
+            notes.append(answer.pop("report"))
         print(json.dumps(answer) if args.json else _line(answer))
         total += 1
         unanswered += answer["label"] is None
     if unanswered and total > 1:
-        print(f"{unanswered} of {total} got no label.", file=sys.stderr)
+        notes.append(f"{unanswered} of {total} got no label.")
+    if bundle.folder == REFERENCE:
+        notes.append("Model: the course's reference digit model. --model chooses one of your own.")
+    else:
+        notes.append(f"Model: {paths.shown(bundle.folder)}")
+    sys.stdout.flush()
+    print(*notes, sep="\n", file=sys.stderr)
     return int(unanswered > 0)

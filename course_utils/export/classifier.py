@@ -11,17 +11,25 @@ from course_utils.export.bundle import Bundle
 from course_utils.export.litert import LiteModel
 from course_utils.runtime import CourseError
 
-SEEN_SHAPE, WINDOW_SHAPE = (28, 28, 1), (4,)
+FRAMING_OUTPUTS = [(28, 28, 1), (4,)]  # after a digit model's probabilities: seen and window
 SMALL_WINDOW = 0.6
 MOST_LOOKS = 3
+# What a photo model's probabilities lack of 1 is the probability of "none of these".
+KNOWN = 0.5  # the least that they must add up to
+SURE = 0.6  # the least share of that sum for the best class
 
 
 @dataclass(frozen=True)
 class Prediction:
-    label: str | None  # None: the picture holds no digit
-    confidence: float
+    best: str | None  # the likeliest label, if any has a chance
+    confidence: float  # its probability
     probabilities: NDArray[np.float32]
     seen: NDArray[np.uint8]
+    withheld: str | None  # why there is no answer: "no digit found", "none of these" or "not sure"
+
+    @property
+    def label(self) -> str | None:
+        return None if self.withheld else self.best
 
 
 def fit_in_square(picture: Image.Image, side: int) -> NDArray[np.float32]:
@@ -48,20 +56,31 @@ class Classifier:
         self.labels = bundle.labels
         self._model = LiteModel(bundle.tflite, threads)
         shapes = self._model.output_shapes
-        if (len(self.labels),) not in shapes:
+        if shapes[1:] not in ([], FRAMING_OUTPUTS) or len(shapes[0]) != 1:
+            raise CourseError(f"{bundle.tflite} is not a classifier: its outputs are {shapes}.")
+        if shapes[0] != (len(self.labels),):
             raise CourseError(
                 f"labels.txt in {bundle.folder} has {len(self.labels)} lines, "
-                "which is not the number of classes that its model.tflite has."
+                f"but its model.tflite has {shapes[0][0]} classes."
             )
         self.side = self._model.input_shape[0]
-        self.frames_digits = SEEN_SHAPE in shapes
+        self.frames_digits = len(shapes) > 1
 
     def classify(self, picture: Image.Image) -> Prediction:
         read = self._read_digit if self.frames_digits else self._read_photo
         probabilities, seen = read(picture)
-        best = int(probabilities.argmax())
-        label = self.labels[best] if probabilities.any() else None
-        return Prediction(label, float(probabilities[best]), probabilities, seen.astype(np.uint8))
+        if not np.isfinite(probabilities).all():
+            raise CourseError("The model's .tflite is damaged: it gives no usable numbers.")
+        best = self.labels[probabilities.argmax()] if probabilities.any() else None
+        confidence, withheld = float(probabilities.max()), self._doubt(probabilities)
+        return Prediction(best, confidence, probabilities, seen.astype(np.uint8), withheld)
+
+    def _doubt(self, probabilities: NDArray[np.float32]) -> str | None:
+        if self.frames_digits:
+            return None if probabilities.any() else "no digit found"
+        if probabilities.sum() < KNOWN:
+            return "none of these"
+        return "not sure" if probabilities.max() < SURE * probabilities.sum() else None
 
     def _read_photo(self, picture: Image.Image) -> tuple[NDArray[np.float32], NDArray]:
         height, width, channels = self._model.input_shape
@@ -73,9 +92,8 @@ class Classifier:
         """A digit that is small in its picture gets a closer look."""
         picture = picture.convert("L")
         for _ in range(MOST_LOOKS):
-            outputs = {out.shape: out for out in self._model.run(fit_in_square(picture, self.side))}
-            probabilities, window = outputs[len(self.labels),], outputs[WINDOW_SHAPE]
+            probabilities, seen, window = self._model.run(fit_in_square(picture, self.side))
             if not probabilities.any() or window[2] - window[0] >= SMALL_WINDOW:
                 break
             picture = crop_to_window(picture, window)
-        return probabilities, outputs[SEEN_SHAPE][..., 0]
+        return probabilities, seen[..., 0]

@@ -27,6 +27,8 @@ def to_tflite(model: Any, precision: Precision = "float") -> bytes:
         converter = tf.lite.TFLiteConverter.from_concrete_functions([graph])
         if precision != "float":
             converter.optimizations = [tf.lite.Optimize.DEFAULT]
+            # A scale for each unit of a dense layer would need Android's runtime 2.17 or later.
+            converter._experimental_disable_per_channel_quantization_for_dense_layers = True
         if precision == "float16":
             converter.target_spec.supported_types = [tf.float16]
         content = bytes(converter.convert())

@@ -1,12 +1,15 @@
 import json
+import shutil
 import subprocess
 import sys
 
 import numpy as np
+import pytest
 from PIL import Image
 
-from course_tools.cli import main
+from course_tools.cli import main, predict
 from course_utils.data import mnist
+from course_utils.export.bundle import REFERENCE
 from course_utils.handwriting.strokes import SAMPLES, render
 
 
@@ -48,4 +51,74 @@ def test_it_runs_without_tensorflow(tmp_path):
         [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True
     )
     assert done.stdout.startswith("two.png: 2 (")
-    assert done.stderr == ""
+    assert done.stderr.startswith("Model: the course's reference")
+    assert done.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("argument", "labels"),
+    [
+        ("[scans]", "123"),
+        ("*/*.png", "1"),
+        ("**/*.png", "13"),
+        ("[scans]/1.png", "1"),
+        ("*", "123"),
+    ],
+)
+def test_folders_and_patterns_stand_for_their_images(
+    tmp_path, monkeypatch, capsys, argument, labels
+):
+    (folder := tmp_path / "[scans]" / "more").mkdir(parents=True)
+    for digit, name in enumerate(["../1.png", "../2.JPG", "3.png", "._4.png"], 1):
+        render(SAMPLES[digit]).save(folder / name)
+    (folder / "notes.txt").write_text("not a picture")
+    monkeypatch.chdir(tmp_path)
+    assert main(["predict", "--json", argument]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert "".join(json.loads(line)["label"] for line in lines) == labels
+
+
+def test_an_empty_folder_or_pattern_is_named(tmp_path, capsys):
+    assert main(["predict", str(tmp_path), str(tmp_path / "*.png")]) == 1
+    folder, pattern = capsys.readouterr().out.splitlines()
+    assert "no images" in folder
+    assert "*.png" in pattern
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_a_table_with_labels_gets_its_accuracy(tmp_path, capsys, turned):
+    images, labels = mnist.train_and_validation(40)[0]
+    pixels = (images.swapaxes(1, 2) if turned else images).reshape(40, 784)
+    np.savetxt(tmp_path / "t.csv", np.column_stack([labels, pixels]), "%d", ",")
+    main(["predict", "--json", str(tmp_path / "t.csv")])
+    out, err = capsys.readouterr()
+    answers = [json.loads(line) for line in out.splitlines()]
+    right = sum(answer["label"] == str(n) for answer, n in zip(answers, labels, strict=True))
+    assert f"{right} of 40 rows agree" in err
+    assert ("column by column" in err) == turned
+    assert answers[-1].keys() == answers[0].keys()
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "told"),
+    [
+        ("labels.txt", lambda _: b"a\nb\nc\nd\n", "has 4 lines, but its model.tflite has 10"),
+        ("model.tflite", lambda content: content[:100_000], "model.tflite is damaged"),
+        ("model.tflite", lambda _: b"", "model.tflite is damaged"),
+    ],
+)
+def test_a_broken_bundle_gets_one_message(tmp_path, capfd, file, change, told):
+    folder = shutil.copytree(REFERENCE, tmp_path / "digits")
+    (folder / file).write_bytes(change((folder / file).read_bytes()))
+    render(SAMPLES[2]).save(tmp_path / "two.png")
+    assert main(["predict", "--model", str(folder), str(tmp_path / "two.png")]) == 1
+    out, err = capfd.readouterr()
+    assert (out, err.count("\n")) == ("", 1)
+    assert told in err
+
+
+@pytest.mark.parametrize("step", ["open_image", "open_bundle"])
+def test_running_out_of_memory_gets_a_message(monkeypatch, capsys, step):
+    monkeypatch.setattr(predict, step, lambda *_: bytearray(2**62))
+    assert main(["predict", "huge.png"]) == 1
+    assert "Out of memory" in "".join(capsys.readouterr())
