@@ -2,17 +2,16 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
-from course_tools.authoring.kernel import KernelLost, throwaway_kernel
+from course_tools.authoring.kernel import Kernel, KernelLost, throwaway_kernel
 from course_tools.authoring.markup import Exercise
 from course_tools.authoring.sources import Lesson
 from course_tools.authoring.submissions import Cell, exercises, handed_out
 
 OUTCOMES = ["missing", "error", "blank", "wrong", "right"]  # from worst to best
-CELL_SECONDS = 60  # or a fifth of the submission's time, if that is more
+LEAST_SECONDS = 60  # for a cell
 # The submission's own calls count for nothing, and would make every check run twice.
 _MUTE_CHECKS = "import course_utils.exercises\ncourse_utils.exercises.check = lambda *a, **k: None"
 _JUDGE = '__import__("course_utils.exercises.checking").exercises.checking.judge'
@@ -21,8 +20,13 @@ _JUDGE = '__import__("course_utils.exercises.checking").exercises.checking.judge
 @dataclass(eq=False)
 class Step:
     label: str
-    code: str = ""
+    code: str
     judges: Exercise | None = None
+
+    def seconds(self, in_all: float) -> float:
+        """A cell that trains a model gets half of the submission's time, and others a fifth."""
+        trains = re.search(r"fit\(|GradientTape", self.code)
+        return max(LEAST_SECONDS, in_all / (2 if trains else 5))
 
 
 @dataclass
@@ -41,7 +45,7 @@ def _answers(cell: Cell, exercise: Exercise, lesson: Lesson) -> bool:
         return False
     names = "|".join(re.findall(r"\w+", exercise.check_line.partition(",")[2]))
     binding = rf"^((def|class) +({names})\b|(\w+, *)*({names})(, *\w+)* *=)"
-    return bool(re.search(binding, cell.code, re.M))
+    return bool(re.search(rf"{binding}|\b({names})\.fit\(", cell.code, re.M))
 
 
 def _steps(cells: list[Cell], lesson: Lesson) -> Iterator[Step]:
@@ -54,26 +58,22 @@ def _steps(cells: list[Cell], lesson: Lesson) -> Iterator[Step]:
         # Judged at once, as a later cell may use the same name for something else.
         for exercise in exercises(lesson):
             if _answers(cell, exercise, lesson):
-                yield Step(f"checking {exercise.name}", judges=exercise)
+                question = f"(lambda check: {exercise.check_line})({_JUDGE}).outcome"
+                yield Step(f"checking {exercise.name}", question, exercise)
 
 
-def _take(step: Step, grade: Grade, execute: Callable[..., Any], deadline: float) -> None:
-    if not (exercise := step.judges):
-        reply = execute(step.code, deadline)
-    else:
-        question = f"(lambda check: {exercise.check_line})({_JUDGE}).outcome"
-        reply = execute("", deadline, outcome=question)["user_expressions"]["outcome"]
-        if (outcome := reply.get("data", {}).get("text/plain", "").strip("'")) in OUTCOMES:
-            so_far = grade.outcomes[exercise.name]
-            grade.outcomes[exercise.name] = max(so_far, outcome, key=OUTCOMES.index)
-    if reply["status"] == "error":
-        grade.notes[step.label] = f"raised {reply['ename']}"
+def _take(step: Step, grade: Grade, kernel: Kernel, deadline: float) -> None:
+    value, error = kernel.run(step.code, deadline)
+    if step.judges and (outcome := value.strip("'")) in OUTCOMES:
+        name = step.judges.name
+        grade.outcomes[name] = max(grade.outcomes[name], outcome, key=OUTCOMES.index)
+    if error:
+        grade.notes[step.label] = f"raised {error}"
 
 
 def grade_cells(cells: list[Cell], lesson: Lesson, seconds: float) -> Grade:
     """Run up to the last answer. After a step that loses the kernel, start again without it."""
     deadline = time.monotonic() + seconds
-    step_seconds = max(CELL_SECONDS, seconds / 5)
     steps = list(_steps(cells, lesson))
     grade = Grade({exercise.name: "missing" for exercise in exercises(lesson)})
     grade.outcomes |= {step.judges.name: "error" for step in steps if step.judges}
@@ -82,12 +82,13 @@ def grade_cells(cells: list[Cell], lesson: Lesson, seconds: float) -> Grade:
         return [s for s in steps if s.judges and grade.outcomes[s.judges.name] != "right"]
 
     while undecided() and time.monotonic() < deadline:
-        with throwaway_kernel() as execute:
+        with throwaway_kernel() as kernel:
             for step in list(steps):
                 if not undecided():
                     break
                 try:
-                    _take(step, grade, execute, min(deadline, time.monotonic() + step_seconds))
+                    limit = min(deadline, time.monotonic() + step.seconds(seconds))
+                    _take(step, grade, kernel, limit)
                 except KernelLost as reason:
                     grade.notes[step.label] = str(reason)
                     steps.remove(step)

@@ -1,72 +1,110 @@
 """A throwaway kernel for other people's code. It keeps accidents apart, and is no sandbox."""
 
 import contextlib
+import math
 import os
-import queue
+import site
 import subprocess
 import tempfile
+import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import psutil
-from jupyter_client.manager import KernelManager
+from huggingface_hub.constants import HF_HUB_CACHE
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionComplete, DeadKernelError
+from nbformat.v4 import new_code_cell, new_notebook
 
 from course_utils.runtime import paths
 
+MEMORY_LIMIT = 5e9  # bytes, for the kernel and all that it starts
+
 
 class KernelLost(Exception):
-    """The code ended the kernel, or did not end in time."""
+    """The code ended the kernel, or was stopped for its time or its memory."""
+
+
+class Kernel(NotebookClient):
+    def __init__(self) -> None:
+        notebook = new_notebook(cells=[new_code_cell()])
+        super().__init__(notebook, kernel_name="python3", allow_errors=True, timeout=None)
+        self.shutdown_kernel = "immediate"
+        self.on_cell_executed = lambda execute_reply, **_: self._reply.update(execute_reply)
+        self._reply: dict[str, Any] = {}
+        self._value = ""
+        self._deadline = math.inf
+        self._lost = "ended the kernel"
+
+    def run(self, code: str, deadline: float) -> tuple[str, str | None]:
+        """The text of the code's last expression, and the name of its error if it raised one."""
+        self._deadline, self._value, self._reply = deadline, "", {"content": {}}
+        try:
+            self.execute_cell(new_code_cell(code), 0)
+        except DeadKernelError:
+            raise KernelLost(self._lost) from None
+        self._deadline, reply = math.inf, self._reply["content"]
+        if any(part["source"] == "ask_exit" for part in reply.get("payload", [])):
+            raise KernelLost(self._lost)
+        return self._value, reply.get("ename")
+
+    def process_message(self, msg: dict[str, Any], cell: Any, cell_index: int) -> None:
+        """Output is dropped, so that a flood of it costs no memory here."""
+        if msg["msg_type"] == "execute_result":
+            self._value = msg["content"]["data"].get("text/plain", "")
+        elif msg["content"].get("execution_state") == "idle":
+            raise CellExecutionComplete
+
+    def watch(self, finished: threading.Event) -> None:
+        """End the kernel and all that it started, at a limit or once `finished` is set."""
+        process = psutil.Process(self.km.provisioner.pid)  # type: ignore[union-attr]
+        family, last_look = {process}, False
+        while not last_look:
+            last_look, memory = finished.wait(0.1), 0
+            # Noted as they come, because the children of a dead kernel can no longer be traced.
+            with contextlib.suppress(psutil.Error):
+                family.update(process.children(recursive=True))
+            for member in family:
+                with contextlib.suppress(psutil.Error):
+                    memory += member.memory_info().rss
+            if memory > MEMORY_LIMIT:
+                self._lost, last_look = f"used over {MEMORY_LIMIT / 1e9:g} GB of memory", True
+            elif time.monotonic() > self._deadline:
+                self._lost, last_look = "ran out of time", True
+        for member in family:
+            with contextlib.suppress(psutil.Error):
+                member.kill()
+
+
+def _environment(folder: str) -> dict[str, str]:
+    """The code's ~ is `folder`. Only downloads and libraries are shared with the instructor."""
+    return {
+        "npm_config_userconfig": str(Path.home() / ".npmrc"),
+        **os.environ,
+        **paths.settings(),
+        **dict.fromkeys(["HOME", "USERPROFILE", "COURSE_HOME", "IPYTHONDIR", "TMPDIR"], folder),
+        "HF_HUB_CACHE": HF_HUB_CACHE,
+        "PYTHONUSERBASE": site.getuserbase(),
+        "COURSE_PROFILE": "quick",
+        "COURSE_OFFLINE": "1",
+        "PIP_NO_INDEX": "1",  # a stray `!pip install` must not change the next one's libraries
+    }
 
 
 @contextlib.contextmanager
-def throwaway_kernel() -> Iterator[Callable[..., Any]]:
-    """Yield `execute(code, deadline, **expressions)`. No process or file is left afterwards."""
-    started: set[psutil.Process] = set()
-
-    def note_processes() -> None:
-        # Noted as they come, because those of a kernel that has died can no longer be traced.
-        with contextlib.suppress(psutil.NoSuchProcess):
-            started.update(process.children(recursive=True))
-
-    def execute(code: str, deadline: float, **expressions: str) -> Any:
-        client.execute(code, user_expressions=expressions, allow_stdin=False, stop_on_error=False)
-        while time.monotonic() < deadline:
-            try:
-                reply = client.get_shell_msg(timeout=0.5)["content"]
-            except queue.Empty:
-                if not manager.is_alive():
-                    raise KernelLost("ended the kernel") from None
-                continue
-            finally:
-                note_processes()
-            if any(part["source"] == "ask_exit" for part in reply.get("payload", [])):
-                raise KernelLost("ended the kernel")
-            return reply
-        raise KernelLost("ran out of time")
-
-    with tempfile.TemporaryDirectory(prefix="course-grade-", ignore_cleanup_errors=True) as folder:
-        environment = {
-            **os.environ,
-            **paths.settings(),
-            **dict.fromkeys(["COURSE_HOME", "IPYTHONDIR", "TMPDIR"], folder),
-            "COURSE_PROFILE": "quick",
-            "COURSE_OFFLINE": "1",
-            "PIP_NO_INDEX": "1",  # a stray `!pip install` must not change the next one's libraries
-        }
-        manager = KernelManager(kernel_name="python3")
-        nowhere = subprocess.DEVNULL
-        manager.start_kernel(cwd=folder, env=environment, stdout=nowhere, stderr=nowhere)
-        process = psutil.Process(manager.provisioner.pid)  # type: ignore[union-attr]
-        client = manager.client()
+def throwaway_kernel() -> Iterator[Kernel]:
+    """No process or file is left afterwards."""
+    kernel, finished, nowhere = Kernel(), threading.Event(), subprocess.DEVNULL
+    with (
+        tempfile.TemporaryDirectory(prefix="course-grade-", ignore_cleanup_errors=True) as folder,
+        kernel.setup_kernel(cwd=folder, env=_environment(folder), stdout=nowhere, stderr=nowhere),
+    ):
+        watcher = threading.Thread(target=kernel.watch, args=[finished])
+        watcher.start()
         try:
-            # Nothing listens to output, so a flood of it costs no memory here.
-            client.start_channels(iopub=False, stdin=False, hb=False, control=False)
-            yield execute
+            yield kernel
         finally:
-            note_processes()
-            for child in started:
-                with contextlib.suppress(psutil.NoSuchProcess):
-                    child.kill()
-            client.stop_channels()
-            manager.shutdown_kernel(now=True)
+            finished.set()
+            watcher.join()

@@ -1,13 +1,12 @@
 """`course grade`: a folder of submitted notebooks to a gradebook."""
 
 import argparse
-import itertools
 from pathlib import Path
 
 from course_tools.authoring.grading import grade_cells
 from course_tools.authoring.submissions import Submission, exercises, read_submissions
 from course_tools.spreadsheets import write_csv
-from course_utils.runtime import CourseError
+from course_utils.runtime import CourseError, files
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,14 +14,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="searched with its subfolders")
     parser.add_argument("--out", type=Path, metavar="CSV", help="default: FOLDER/gradebook.csv")
     parser.add_argument(
-        "--timeout", type=int, default=300, metavar="SECONDS", help="a submission (default: 300)"
+        "--timeout", type=int, default=600, metavar="SECONDS", help="per submission (default: 600)"
     )
-
-
-def _unused(path: Path) -> Path:
-    """An earlier gradebook may hold marks given by hand."""
-    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
-    return next(free for free in itertools.chain([path], numbered) if not free.exists())
 
 
 def _row(submission: Submission, seconds: int) -> dict[str, object]:
@@ -46,7 +39,8 @@ def run(args: argparse.Namespace) -> None:
     names = [exercise.name for lesson in lessons for exercise in exercises(lesson)]
     header = ["student", "lesson", "score", "out of", *names, "notes", "file"]
     wanted = args.out or args.folder
-    gradebook = _unused(wanted / "gradebook.csv" if wanted.is_dir() else wanted)
+    # An earlier gradebook may hold marks given by hand.
+    gradebook = files.unused(wanted / "gradebook.csv" if wanted.is_dir() else wanted)
     rows: list[list[object]] = []
     # Written at the start and after each one: a bad path fails early, and Ctrl+C loses little.
     write_csv(gradebook, header, rows)

@@ -7,7 +7,7 @@ import psutil
 import pytest
 from nbformat.v4 import new_code_cell
 
-from course_tools.authoring import grading
+from course_tools.authoring import grading, kernel
 from course_tools.authoring.editions import edition
 from course_tools.authoring.sources import Lesson
 from course_tools.authoring.submissions import read_submissions, student_name
@@ -20,11 +20,11 @@ SOURCE = """\
 profile = None
 
 # %% tags=["imports"]
-import os, sys, types
+import os, sys
 from course_utils.exercises import check
 from course_utils.exercises.checking import require
-sys.modules["course_utils.exercises.lesson90"] = types.SimpleNamespace(
-    one=lambda value: require(value == 1, "no"), two=lambda value: require(value == 2, "no")
+sys.modules["course_utils.exercises.checking"]._checker = lambda name: (
+    lambda value: require(value == {"one": 1, "two": 2}[name[3:]], "no")
 )
 
 # %% tags=["exercise"]
@@ -43,6 +43,27 @@ answer = 2
 # </solution>
 check("90.two", answer)
 # hint: Two.
+"""
+PROJECT = """\
+# %% tags=["parameters"]
+profile = None
+
+# %% tags=["imports"]
+from course_utils.exercises import check, checking
+checking._checker = lambda name: lambda model, score: checking.require(model.trained, "no")
+
+# %%
+class Model:
+    trained = False
+    def fit(self):
+        self.trained = True
+
+# %% tags=["exercise", "task"]
+# <solution>
+model, score = Model(), 0.9
+# </solution>
+check("Z.both", model, score)
+# hint: Train.
 """
 PARAMETERS, FIRST, BETWEEN, SECOND = 1, 3, 5, 6
 
@@ -107,13 +128,13 @@ def test_an_accident_costs_only_its_own_cell(inbox, accident, note):
 
 
 def test_an_endless_loop_is_left_out_and_leaves_no_process(inbox, tmp_path, monkeypatch):
-    monkeypatch.setattr(grading, "CELL_SECONDS", 0)
+    monkeypatch.setattr(grading, "LEAST_SECONDS", 0)
     record = tmp_path / "pid"
     loop = f"""
 import subprocess, time
 child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(99)"], start_new_session=1)
 with open({str(record)!r}, "w") as file: file.write(str(child.pid))
-while True: time.sleep(1)"""
+while True: print("a flood of output")"""
     submit(inbox / "a.ipynb", {FIRST: "answer = 1", BETWEEN: loop, SECOND: "answer = 2"})
     row = gradebook(inbox, "--timeout", "40")["a"]
     assert (*outcomes(row), row["notes"]) == ("right", "right", "code cell 5 ran out of time")
@@ -139,6 +160,38 @@ answer = int(os.path.exists("litter") and (profile or os.environ["COURSE_PROFILE
     assert gradebook(inbox)["a"]["90.one"] == "right"
     assert not home.exists()
     assert sorted(path.name for path in inbox.iterdir()) == ["a.ipynb", "gradebook.csv"]
+
+
+def test_a_submission_has_a_home_of_its_own(inbox, tmp_path, monkeypatch):
+    (precious := tmp_path / "instructor" / "image-course").mkdir(parents=True)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(precious.parent))
+    code = "answer = 2 if os.path.exists(os.path.expanduser('~/image-course')) else 1"
+    submit(inbox / "a.ipynb", {FIRST: code})
+    assert gradebook(inbox)["a"]["90.one"] == "right"
+
+
+def test_a_cell_that_eats_memory_is_left_out(inbox, monkeypatch):
+    monkeypatch.setattr(kernel, "MEMORY_LIMIT", 4e8)
+    greedy = "import time; hoard = b'x' * 500_000_000; time.sleep(99)"
+    submit(inbox / "a.ipynb", {FIRST: "answer = 1", BETWEEN: greedy, SECOND: "answer = 2"})
+    row = gradebook(inbox)["a"]
+    assert (*outcomes(row), row["notes"]) == (
+        "right",
+        "right",
+        "code cell 5 used over 0.4 GB of memory",
+    )
+
+
+def test_a_project_is_judged_after_training_in_an_added_cell(inbox):
+    (inbox.parent / "src" / "project_Z_tiny.py").write_text(PROJECT)
+    notebook = edition(Lesson("project_Z_tiny"), solved=False)
+    [task] = [cell for cell in notebook.cells if "task" in cell.metadata.get("tags", [])]
+    task.source = task.source.replace("model = ...", "model = Model()").replace("...", "0.9")
+    notebook.cells.append(new_code_cell("model.fit()"))
+    nbformat.write(notebook, inbox / "a.ipynb")
+    assert gradebook(inbox)["a"]["Z.both"] == "right"
+    assert grading.Step("", "model.fit()").seconds(600) > grading.Step("", "1").seconds(600) >= 60
 
 
 def test_other_files_get_a_row_and_an_earlier_gradebook_is_kept(inbox):
