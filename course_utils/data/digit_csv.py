@@ -2,9 +2,11 @@
 
 import csv
 import gzip
+import io
 import re
 import zlib
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +53,7 @@ def read_digit_csv(path: Path | str) -> tuple[NDArray[np.uint8], NDArray[np.uint
         _refuse(~_is_digit(labels), rows, "has a label that is not a digit from 0 to 9.")
         return images, labels.astype(np.uint8)
     except (EOFError, zlib.error, gzip.BadGzipFile, csv.Error):
-        raise CourseError(f"{path.name} is damaged or cut short. Fetch it again.") from None
+        raise CourseError(f"{path.name} is damaged or cut short. Download it again.") from None
     except OSError as error:
         raise CourseError(f"{path} cannot be read: {error.strerror}.") from None
     except _Fault as fault:
@@ -118,7 +120,7 @@ def _header_and_rows(lines: Lines, separator: str) -> tuple[list[str] | None, Li
         if not plain and (found := len(_cells(line, separator))) != width:
             raise _Fault(
                 f"has {found} column(s) on line {number}, but {width} on line {first}. "
-                "Mend or delete the odd line."
+                "Fix or delete the odd line."
             )
     return cells if is_header else None, rows
 
@@ -166,10 +168,21 @@ def _columns(
         values = values[:, 1:]
     if values.shape[1] == PIXELS:
         return values, None
-    # A digit's corners are background, so the label is the end that differs from its neighbour.
-    if np.array_equal(values[:, 0], values[:, 1]) and (values[:, -1] != values[:, -2]).any():
-        return values[:, :-1], values[:, -1]
-    return values[:, 1:], values[:, 0]
+    first, last = (
+        _like_labels(values[:, 0], values[:, 1]),
+        _like_labels(values[:, -1], values[:, -2]),
+    )
+    if all(first + last):
+        raise _Fault(
+            "could have its labels in the first column or in the last. "
+            'Add a header line that names the right one "label".'
+        )
+    return (values[:, :-1], values[:, -1]) if last > first else (values[:, 1:], values[:, 0])
+
+
+def _like_labels(column: NDArray[Any], neighbour: NDArray[Any]) -> tuple[bool, bool]:
+    """Whether an end column stands out, which a corner pixel does not, and holds only digits."""
+    return bool(column.any() and (column != neighbour).any()), bool(_is_digit(column).all())
 
 
 def _pixel_columns(names: list[str]) -> list[int] | None:
@@ -189,27 +202,30 @@ def _counts_rows(column: NDArray[Any]) -> bool:
     return bool(column.max() > 9 and len(column) > 1 and (np.diff(column) > 0).all())
 
 
-def _numbers(rows: Lines, separator: str, columns: list[int]) -> NDArray[Any]:
-    lines = [line if separator == "," else line.replace(",", ".") for line in rows.values()]
-    delimiter = None if separator == " " else separator
-    options: dict[str, Any] = {"quotechar": '"', "comments": None, "usecols": columns, "ndmin": 2}
-    # Whole numbers parse much faster. Older NumPy would cut 0.5 to 0 without an error.
-    whole = not any("." in line or "e" in line or "E" in line for line in lines)
+def _numbers(rows: Lines, separator: str, columns: list[int]) -> NDArray[np.float32]:
+    import pandas as pd  # slow to import, and `course predict` seldom needs it
+
+    text = "\n".join(rows.values())
+    text = text if separator == "," else text.replace(",", ".")
+    options = {"sep": separator, "header": None, "usecols": columns, "skipinitialspace": True}
+    read = partial(pd.read_csv, na_filter=False, **options)
     try:
-        values = np.loadtxt(
-            lines, np.int32 if whole else np.float32, delimiter=delimiter, **options
-        )
-    except ValueError as error:
-        place = re.search(r"string (.*) to .* at row (\d+), column (\d+)", str(error))
-        if not place:
-            raise _Fault(f"cannot be read as numbers: {error}") from None
-        raise _Fault(
-            f"has {place[1]} on line {list(rows)[int(place[2])]}, column {place[3]}, "
-            "where a plain number belongs. Mend or delete that line."
-        ) from None
-    if len(values) != len(rows):
+        table = read(io.BytesIO(text.encode()), dtype=np.float32)[columns]
+    except pd.errors.ParserError:
+        table = pd.DataFrame()
+    except ValueError:
+        for part in read(io.BytesIO(text.encode()), dtype=str, chunksize=2000):
+            bad = part.apply(pd.to_numeric, errors="coerce").isna().stack()
+            if bad.any():
+                row, column = bad.idxmax()
+                raise _Fault(
+                    f"has {part.loc[row, column]!r} on line {list(rows)[row]}, "
+                    f"column {column + 1}, where a plain number belongs. Fix or delete that line."
+                ) from None
+        raise _Fault("cannot be read as numbers.") from None
+    if len(table) != len(rows):
         raise _Fault("has a quotation mark that is never closed. Remove it.")
-    return values
+    return table.to_numpy()
 
 
 def _refuse(bad_rows: Any, rows: Lines, fault: str) -> None:
@@ -223,8 +239,6 @@ def _scaled(pixels: NDArray[Any], rows: Lines) -> NDArray[np.uint8]:
     _refuse(~in_range, rows, "has a pixel out of range. Pixels run from 0 to 255, or from 0 to 1.")
     if brightest.max() <= 1:
         pixels, brightest = pixels * 255, brightest * 255
-    if pixels.dtype.kind == "f":
-        faint = (brightest > 0) & (brightest < 1.5)
-        _refuse(faint, rows, "is all but black. Were its pixels divided by 255 once too often?")
-        pixels = pixels.round()
-    return pixels.astype(np.uint8)
+    faint = (brightest > 0) & (brightest < 1.5)
+    _refuse(faint, rows, "is almost black. Were its pixels divided by 255 once too often?")
+    return pixels.round().astype(np.uint8, order="C")

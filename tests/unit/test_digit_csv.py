@@ -68,6 +68,9 @@ UNLABELLED = {
 }
 REFUSED = {
     r"2 columns \(ImageId, Label\).*784": "ImageId,Label\n1,0\n",
+    "first column or in the last": text([*row[:-1], row[0]] for row in KAGGLE[1:]),
+    "line 2 has a label that is not": text([*row[1:], 10 * (row[0] == 1)] for row in KAGGLE[1:]),
+    "never closed": changed(4, 785, '"0'),
     "is empty": "\n",
     "no rows": text(KAGGLE[:1]),
     "'n/a' on line 4, column 9": changed(4, 9, "n/a"),
@@ -77,7 +80,7 @@ REFUSED = {
     "but 40 on line 1": text([KAGGLE[1][:40], *KAGGLE[2:]]),
     "only 783 pixels": text(row[:-1] for row in KAGGLE[1:]),
     "once too often": text(scaled(1 / 255**2)),
-    "line 14 is all but black": text(KAGGLE + scaled(1 / 255)[1:]),
+    "line 14 is almost black": text(KAGGLE + scaled(1 / 255)[1:]),
     "CSV UTF-8": text(KAGGLE).encode("utf-16"),
     "cut short": gzip.compress(text(KAGGLE).encode())[:-50],
 }
@@ -106,6 +109,17 @@ def test_a_row_number_is_no_label(tmp_path, form):
 def test_a_fault_is_named_and_no_row_is_dropped(tmp_path, message):
     with pytest.raises(CourseError, match=message):
         read(tmp_path, REFUSED[message])
+
+
+@pytest.mark.parametrize("place", [(0, 0), (0, 1), (27, 26), (27, 27)])
+@pytest.mark.parametrize("label_last", [False, True])
+def test_ink_in_a_corner_does_not_move_the_labels(tmp_path, place, label_last):
+    images = IMAGES.copy()
+    images[(3, *place)] = 200
+    columns = [LABELS, images.reshape(12, -1)]
+    found, labels = read(tmp_path, text(np.column_stack(columns[:: -1 if label_last else 1])))
+    np.testing.assert_array_equal(found, images, strict=True)
+    assert labels.tolist() == LABELS
 
 
 def test_the_size_limit_counts_unpacked_text(tmp_path, monkeypatch):
