@@ -1,15 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
+AUTHOR := .venv/installed-dev
 TEST_ENV := COURSE_OFFLINE=1 NO_GCE_CHECK=true
 CHECK_VERSION := course_utils/runtime/python_version.py
 COLAB_PYTHON ?= python3.13
 NOTEBOOK = $(wildcard notebooks/$(LESSON)_*.ipynb notebooks/project_$(LESSON)_*.ipynb)
 NAME = $(basename $(notdir $(NOTEBOOK)))
 
-.PHONY: install lab test test-colab lint notebooks outputs address wheel site bench reference lock
+.PHONY: install install-dev lab test test-colab test-pip lint notebooks outputs address wheel site bench reference lock
 
 install: $(READY)
+
+install-dev: $(AUTHOR)
 
 # A sound .venv is kept, whatever PYTHON is now. A half-made one is made again.
 $(READY): requirements.txt pyproject.toml
@@ -20,16 +23,21 @@ $(READY): requirements.txt pyproject.toml
 	$(BIN)/uv pip install --quiet --python .venv --compile-bytecode -r requirements.txt -e .
 	touch $@
 
+# Linters, browsers and the site's generator, which no learner needs.
+$(AUTHOR): requirements-dev.txt $(READY)
+	$(BIN)/uv pip install --quiet --python .venv --compile-bytecode -r $<
+	touch $@
+
 lab: $(READY)
 	$(BIN)/course lab $(ARGS)
 
-lint: $(READY)
+lint: $(AUTHOR)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
 ifdef LESSON
-test: $(READY)
+test: $(AUTHOR)
 	$(TEST_ENV) $(BIN)/pytest --nbval-lax tests/lessons $(NOTEBOOK) -k $(NAME)
 else
 test: lint
@@ -41,8 +49,15 @@ endif
 	$(BIN)/uv pip install --quiet --python .venv-colab -r $<
 	touch $@
 
-test-colab: wheel .venv-colab/installed
+test-colab: $(AUTHOR) wheel .venv-colab/installed
 	$(TEST_ENV) $(BIN)/pytest -v tests/colab/lessons_in_colab.py $(if $(LESSON),-k $(NAME))
+
+# The route that Windows takes. uv installs some locks that pip refuses.
+test-pip:
+	$(PYTHON) -m venv --clear .venv-pip
+	.venv-pip/bin/python -m pip install --quiet -r requirements.txt .
+	$(TEST_ENV) .venv-pip/bin/course doctor
+	$(TEST_ENV) .venv-pip/bin/course run 00 --quick --out .venv-pip/runs
 
 notebooks: $(READY)
 	$(BIN)/python -m course_tools.authoring notebooks $(LESSON)
@@ -57,15 +72,18 @@ address: $(READY)
 wheel: $(READY)
 	$(BIN)/uv build --quiet --wheel --clear --out-dir dist
 
-site: $(READY)
+site: $(AUTHOR)
 	$(BIN)/python -m course_tools.authoring.site site
 
-bench: $(READY)
+bench: $(AUTHOR)
 	$(BIN)/python -m benchmarks $(ARGS)
 
 reference: $(READY)
 	$(BIN)/python -m course_tools.authoring.reference $(ARGS)
 
+LOCK = $(BIN)/uv pip compile --quiet pyproject.toml --universal --python-version 3.11 \
+	--custom-compile-command "make lock" $(ARGS)
+
 lock: $(READY)
-	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \
-		--custom-compile-command "make lock" -o requirements.txt $(ARGS)
+	$(LOCK) -o requirements.txt
+	$(LOCK) --all-extras --constraint requirements.txt --no-annotate -o requirements-dev.txt

@@ -1,16 +1,27 @@
 """Keeps every test and notebook off the network and away from the learner's own folders."""
 
 import os
+import shutil
 import tempfile
 
 import pytest
 from hypothesis import settings
 
+from course_utils.runtime import paths
 from course_utils.runtime.workers import network_is_trusted, private_network
 
-_HOME = tempfile.TemporaryDirectory(prefix="course-test-")
+# Features are computed afresh, so that a stale cache can hide no fault. The processes of one run
+# share a cache, and only the browser runtimes, which have checksums, come from the learner's.
+_SCRATCH = tempfile.TemporaryDirectory(prefix="course-test-")
+if "PYTEST_XDIST_WORKER" not in os.environ:
+    if (_runtimes := paths.cache() / "runtimes").is_dir():
+        shutil.copytree(_runtimes, f"{_SCRATCH.name}/cache/runtimes")
+    os.environ["COURSE_CACHE"] = f"{_SCRATCH.name}/cache"
 os.environ.update(
-    COURSE_OFFLINE="1", NO_GCE_CHECK="true", COURSE_PROFILE="quick", COURSE_HOME=_HOME.name
+    COURSE_OFFLINE="1",
+    NO_GCE_CHECK="true",
+    COURSE_PROFILE="quick",
+    COURSE_HOME=f"{_SCRATCH.name}/home",
 )
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 

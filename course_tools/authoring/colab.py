@@ -11,6 +11,7 @@ import tomllib
 from pathlib import Path
 
 from course_utils.runtime import CourseError, paths
+from course_utils.runtime.colab import DRIVE
 from course_utils.runtime.installation import NAME
 
 SETTINGS = paths.ASSETS / "pyproject.toml"
@@ -29,11 +30,15 @@ if "google.colab" in sys.modules:
     colab.finish_setup()"""
 _FROM_WHEEL = f"""\
     from pathlib import Path
-    from google.colab import files
+    from google.colab import drive, files
 
-    if not any(Path().glob("*any.whl")):
-        files.upload()  # choose the course's .whl file
-    %pip install --quiet --no-deps --no-index --find-links . {NAME}"""
+    use_drive = False  # True keeps the course's .whl file on Google Drive: you upload it only once
+    if use_drive:
+        drive.mount("{DRIVE.as_posix()}")
+    wheels = "{DRIVE.as_posix()}/MyDrive/image-course" if use_drive else "."
+    if not any(Path(wheels).glob("*any.whl")):
+        files.upload(wheels)  # choose the course's .whl file
+    %pip install --quiet --no-deps --no-index --find-links {{wheels}} {NAME}"""
 
 
 def _owner_and_name(address: str) -> str:

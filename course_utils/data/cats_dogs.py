@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-import tempfile
+import re
+import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from course_utils.data.archives import unpack
 from course_utils.data.caching import cached_folder
 from course_utils.data.progress import progress_bar
 from course_utils.runtime import CourseError, paths
+from course_utils.runtime.quiet import load_tensorflow
 
 URL = "https://download.mlcc.google.com/mledu-datasets/cats_and_dogs_filtered.zip"
 FOLDERS = {"filtered": "cats_and_dogs_filtered", "tfds": "cats_vs_dogs"}
@@ -82,15 +84,15 @@ def _provided(source: str) -> Path | None:
 
 
 def _fetch_filtered(folder: Path) -> None:
-    with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
-        own = (base / ZIP_NAME for base in _own_folders() if (base / ZIP_NAME).is_file())
-        archive = next(own, None) or _download(Path(temporary, ZIP_NAME))
-        unpack(archive, Path(temporary, "unpacked"))
-        photos = Path(temporary, "unpacked", FOLDERS["filtered"])
-        if photos_digest(photos) != DIGEST:
-            raise CourseError(f"{ZIP_NAME} does not hold the expected photos.")
-        for part in ("train", "validation"):
-            (photos / part).rename(folder / part)
+    """`folder` is a draft, and whatever else is written beside it is deleted afterwards."""
+    own = (base / ZIP_NAME for base in _own_folders() if (base / ZIP_NAME).is_file())
+    archive = next(own, None) or _download(URL, folder.with_name(ZIP_NAME))
+    unpack(archive, folder.with_name("unpacked"))
+    photos = folder.with_name("unpacked") / FOLDERS["filtered"]
+    if photos_digest(photos) != DIGEST:
+        raise CourseError(f"{ZIP_NAME} does not hold the expected photos.")
+    for part in ("train", "validation"):
+        (photos / part).rename(folder / part)
 
 
 def _require_network() -> None:
@@ -98,40 +100,45 @@ def _require_network() -> None:
         raise CourseError("COURSE_OFFLINE forbids the download.")
 
 
-def _download(file: Path) -> Path:
+def _download(url: str, file: Path) -> Path:
     _require_network()
     import pooch
 
     with progress_bar("Downloading", total=1, unit="B", unit_scale=True, delay=0) as bar:
         try:
-            pooch.HTTPDownloader(progressbar=bar, chunk_size=2**16, timeout=30)(URL, file, None)
+            pooch.HTTPDownloader(progressbar=bar, chunk_size=2**16, timeout=30)(url, file, None)
         except OSError as error:
             raise CourseError(f"The download failed ({type(error).__name__}).") from error
     return file
 
 
-def _fetch_tfds(folder: Path) -> None:
-    """TFDS has one split. Every fifth photo, by its number, goes under validation/."""
-    _require_network()
-    os.environ.setdefault("NO_GCE_CHECK", "true")
+def _tfds_archive() -> tuple[str, str]:
+    """The address and the SHA-256 of the zip, as TensorFlow Datasets lists them."""
+    load_tensorflow()
     import tensorflow_datasets as tfds
 
+    [(url, facts)] = tfds.image_classification.CatsVsDogs.url_infos.items()
+    return url, facts.checksum
+
+
+def _fetch_tfds(folder: Path) -> None:
+    """The set has one split. Every fifth photo, by its number, goes under validation/.
+
+    The zip is read here because TFDS's own builder fails on Windows, after the download.
+    """
+    _require_network()
+    url, checksum = _tfds_archive()
+    download = _download(url, folder.with_name("download.zip"))
+    with download.open("rb") as file:
+        if hashlib.file_digest(file, "sha256").hexdigest() != checksum:
+            raise CourseError("The file that came has the wrong checksum.")
     for place in _CLASS_FOLDERS:
         (folder / place).mkdir(parents=True)
-    try:
-        examples = tfds.load(
-            "cats_vs_dogs",
-            split="train",
-            data_dir=paths.cache() / "tensorflow_datasets",
-            download_and_prepare_kwargs={
-                "download_config": tfds.download.DownloadConfig(try_download_gcs=False)
-            },
-            decoders={"image": tfds.decode.SkipDecoding()},
-        )
-        for example in progress_bar("Writing photos", tfds.as_numpy(examples), unit=" photos"):
-            animal = ("cat", "dog")[example["label"]]
-            number = int(Path(example["image/filename"].decode()).stem)
-            part = "train" if number % 5 else "validation"
-            (folder / part / f"{animal}s" / f"{animal}.{number}.jpg").write_bytes(example["image"])
-    except Exception as error:  # TFDS has no common class for its failures
-        raise CourseError(f"TensorFlow Datasets failed: {str(error)[:200]}") from error
+    with zipfile.ZipFile(download) as archive:
+        for name in progress_bar("Writing photos", archive.namelist(), unit=" photos"):
+            match = re.fullmatch(r"PetImages/(Cat|Dog)/(\d+)\.jpg", name)
+            # As TFDS does, leave out the files that are not plain JPEGs.
+            if match and b"JFIF" in (content := archive.read(name))[:512]:
+                animal, number = match[1].lower(), int(match[2])
+                part = "train" if number % 5 else "validation"
+                (folder / part / f"{animal}s" / f"{animal}.{number}.jpg").write_bytes(content)

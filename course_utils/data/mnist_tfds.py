@@ -15,7 +15,8 @@ def _convert(folder: Path) -> None:
         raise CourseError(f"Some of MNIST is missing from {mnist.FOLDER}. Install it again.")
     print("Converting MNIST for TensorFlow Datasets (once) ...", flush=True)
     config = tfds.download.DownloadConfig(manual_dir=mnist.FOLDER, try_download_gcs=False)
-    with silenced():  # its progress bars are widgets, and still show
+    tfds.disable_progress_bar()  # they are widgets, which show as errors in a reopened lesson
+    with silenced():
         builder = tfds.image_classification.MNIST(data_dir=folder)
         builder.download_and_prepare(download_config=config)
 

@@ -1,10 +1,10 @@
 import functools
+import hashlib
 import shutil
-import sys
 import threading
+import zipfile
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
-from unittest import mock
 
 import pytest
 
@@ -77,20 +77,29 @@ def test_offline_gives_the_hand_signs_and_a_cure_that_works(site, home, monkeypa
     assert is_real(find_cats_and_dogs())
 
 
-def test_tfds_is_written_once_and_never_asked_offline(monkeypatch):
-    tfds = mock.Mock()
-    tfds.as_numpy.return_value = [
-        {"image": b"jpeg", "label": label, "image/filename": f"PetImages/Pet/{n}.jpg".encode()}
-        for label, n in [(0, 1), (1, 5)]
-    ]
-    monkeypatch.setitem(sys.modules, "tensorflow_datasets", tfds)
+def test_tfds_is_written_once_and_never_asked_offline(site, monkeypatch, capsys):
+    jpeg = b"\xff\xd8\xff\xe0\0\x10JFIF"
+    with zipfile.ZipFile(site / "pets.zip", "w") as archive:
+        for name, content in {"Cat/1.jpg": jpeg, "Dog/5.jpg": jpeg, "Dog/6.jpg": b"BM"}.items():
+            archive.writestr(f"PetImages/{name}", content)
+        archive.writestr("readme.txt", "JFIF")
+    listed = [cats_dogs.URL.replace(ZIP_NAME, "pets.zip"), "another checksum"]
+    monkeypatch.setattr(cats_dogs, "_tfds_archive", lambda: listed)
+    assert find_cats_and_dogs("tfds").practice
+    assert "wrong checksum" in capsys.readouterr().out
+    listed[1] = hashlib.sha256((site / "pets.zip").read_bytes()).hexdigest()
     monkeypatch.setenv("COURSE_OFFLINE", "1")
     assert find_cats_and_dogs("tfds").practice
     monkeypatch.setenv("COURSE_OFFLINE", "0")
     folder = find_cats_and_dogs("tfds").folder
-    assert {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*.jpg")} == {
-        Path("train/cats/cat.1.jpg"): b"jpeg",
-        Path("validation/dogs/dog.5.jpg"): b"jpeg",
+    assert {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*.*")} == {
+        Path("train/cats/cat.1.jpg"): jpeg,
+        Path("validation/dogs/dog.5.jpg"): jpeg,
     }
+    (site / "pets.zip").unlink()
     assert find_cats_and_dogs("tfds") == (folder, False)
-    assert tfds.load.call_count == 1
+
+
+def test_tfds_still_lists_its_archive():
+    url, checksum = cats_dogs._tfds_archive()
+    assert url.startswith("https://") and url.endswith(".zip") and len(checksum) == 64

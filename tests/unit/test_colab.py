@@ -34,7 +34,7 @@ def test_a_remote_alone_changes_no_edition(remote):
     before = cells.setup_cell()
     remote("https://github.com/OWNER/fork")
     assert cells.setup_cell() == before
-    assert "files.upload()" in before
+    assert "files.upload(" in before
     assert cells.badge(paths.NOTEBOOKS / "00_setup.ipynb") is None
 
 
@@ -69,6 +69,25 @@ def test_the_setup_cell_does_nothing_outside_colab():
     names = {}
     exec(TransformerManager().transform_cell(cells.setup_cell()), names)
     assert names.keys() == {"__builtins__", "sys"}
+
+
+def test_a_wheel_on_drive_is_uploaded_only_once(remote, google, tmp_path, monkeypatch):
+    uploads, installs = [], []
+
+    def upload(folder):
+        Path(folder).mkdir(parents=True)
+        uploads.append(Path(folder, "course-py3-none-any.whl"))
+        uploads[0].touch()
+
+    google.files.upload = upload
+    monkeypatch.setattr(colab, "finish_setup", list)
+    cell = cells.setup_cell().replace("use_drive = False", "use_drive = True")
+    cell = TransformerManager().transform_cell(cell.replace("/content", tmp_path.as_posix()))
+    shell = SimpleNamespace(run_line_magic=lambda _, line: installs.append(line.format(**names)))
+    for _ in range(2):
+        exec(cell, names := {"get_ipython": lambda: shell})
+    assert len(uploads) == 1
+    assert f"--find-links {uploads[0].parent.as_posix()} " in installs[1]
 
 
 def test_setup_pins_what_colab_has_even_outside_the_courses_range(monkeypatch):

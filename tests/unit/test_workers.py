@@ -95,7 +95,10 @@ def test_a_failed_cell_leaves_nothing(script):
     assert_ports_closed(workers.lines)
 
 
-def test_an_interrupted_cell_leaves_nothing(script):
+def test_an_interrupted_cell_leaves_nothing(script, request):
+    # A shell's background jobs ignore SIGINT, and a kernel never does.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     with pytest.raises(KeyboardInterrupt), start_workers(script(LISTEN + MEET + HANG)) as workers:
         meet(workers)
         threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()

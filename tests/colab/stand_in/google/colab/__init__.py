@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 from types import ModuleType
 
-files, output = (ModuleType(f"{__name__}.{name}") for name in ("files", "output"))
-sys.modules.update({module.__name__: module for module in (files, output)})
+drive, files, output = (ModuleType(f"{__name__}.{name}") for name in ("drive", "files", "output"))
+sys.modules.update({module.__name__: module for module in (drive, files, output)})
 
-files.upload = lambda: shutil.copy(os.environ["FILE_TO_UPLOAD"], ".")
+files.upload = lambda target_dir=".": shutil.copy(os.environ["FILE_TO_UPLOAD"], target_dir)
 files.download = lambda path: print(f"Downloading {Path(path).stat().st_size} bytes")
 output.enable_custom_widget_manager = lambda: None
 output._widgets = type("Widgets", (), {"_installed_url": None})
