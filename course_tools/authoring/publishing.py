@@ -13,6 +13,7 @@ from PIL import Image
 from course_tools.authoring.editions import notebook_bytes, with_outputs
 from course_tools.authoring.running import results, run_lesson
 from course_tools.authoring.sources import Lesson, tags
+from course_utils.explorables.widget import EXPLORABLE_TYPE
 from course_utils.runtime import CourseError, paths
 from course_utils.runtime.results import RESULTS_TYPE
 
@@ -62,6 +63,8 @@ def tidy_outputs(cell: Any, aliases: dict[str, str]) -> Iterator[Any]:
         if "photos" in tags(cell) and any(kind.startswith("image/") for kind in data):
             yield new_output("stream", name="stdout", text=LEFT_OUT)
             continue
+        if EXPLORABLE_TYPE in data:
+            del data["text/html"]  # the same still as the PNG, tied to a widget that is now gone
         data.get(RESULTS_TYPE, {}).pop("summary", None)  # for `course run`; it names local folders
         if "image/png" in data:
             data["image/png"] = _smaller_png(data["image/png"])

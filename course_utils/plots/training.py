@@ -1,5 +1,6 @@
 """Pictures of training runs and of comparisons."""
 
+import time
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 from typing import Any
@@ -7,22 +8,78 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 import seaborn as sns
+from IPython.display import DisplayHandle
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from course_utils.plots.style import as_output
+
+CURVES_SIZE = (8, 3.1)
+DRAWING_SHARE = 0.05  # of the training time, at most, goes into redrawing live curves
+
+
+def _draw_curves(figure: Figure, epochs: Sequence[int], logs: Any, title: str) -> list[Any]:
+    axes = figure.subplots(1, 2)
+    figure.suptitle(title)
+    for axis, name in zip(axes, ("loss", "accuracy"), strict=True):
+        # The metric goes by the name it was given, such as "sparse_categorical_accuracy".
+        name = next((key for key in logs if key.endswith(name)), name).removeprefix("val_")
+        for key, label, line in ((name, "training", "o-"), (f"val_{name}", "validation", "s--")):
+            if values := logs.get(key):
+                every = len(epochs) // len(values)  # more than 1 with `validation_freq`
+                at = np.add(epochs, 1)[every - 1 :: every][: len(values)]
+                axis.plot(at, values, line, label=label, markersize=4)
+        axis.set(xlabel="epoch", ylabel=name)
+        axis.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes[0].legend()
+    axes[1].yaxis.set_major_formatter(PercentFormatter(1))
+    if not axes[1].lines:
+        axes[1].set_axis_off()
+        axes[1].text(0, 0.5, 'To see accuracy too, compile with\nmetrics=["accuracy"].')
+    return list(axes)
 
 
 def show_curves(history: Any, *, title: str) -> None:
     """Loss and accuracy by epoch, from what `fit` returned."""
-    figure, axes = plt.subplots(1, 2, figsize=(9, 3.3))
-    figure.suptitle(title)
-    for axis, name in zip(axes, ("loss", "accuracy"), strict=True):
-        for key, label, line in ((name, "training", "o-"), (f"val_{name}", "validation", "s--")):
-            if values := history.history.get(key):
-                axis.plot(range(1, len(values) + 1), values, line, label=label, markersize=4)
-        axis.set(xlabel="epoch", ylabel=name)
-        axis.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes[1].yaxis.set_major_formatter(PercentFormatter(1))
-    axes[0].legend()
+    epochs = range(len(history.history["loss"]))
+    _draw_curves(plt.figure(figsize=CURVES_SIZE), epochs, history.history, title)
     plt.show()
+
+
+def live_curves(title: str = "Loss and accuracy by epoch") -> Any:
+    """A callback for `fit` that draws the curves as they grow, and leaves the last picture."""
+    import keras
+
+    class LiveCurves(keras.callbacks.Callback):
+        def on_train_begin(self, logs: Any = None) -> None:
+            self.epochs: list[int] = []
+            self.logs: dict[str, list[float]] = {}
+            self.rest_until = 0.0
+            self.place = DisplayHandle()
+            self.place.display({"text/plain": "The curves start after one epoch."}, raw=True)
+
+        def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+            self.epochs.append(epoch)
+            for key, value in logs.items():
+                self.logs.setdefault(key, []).append(value)
+            began = time.monotonic()
+            if began >= self.rest_until and epoch + 1 < self.params["epochs"]:
+                self.draw(last=self.params["epochs"])
+                self.rest_until = began + (time.monotonic() - began) / DRAWING_SHARE
+
+        def on_train_end(self, logs: Any = None) -> None:
+            if self.epochs:
+                self.draw(last=self.epochs[-1] + 1)
+
+        def draw(self, last: int) -> None:
+            figure = Figure(CURVES_SIZE)  # not pyplot's, which the notebook would show again
+            for axis in _draw_curves(figure, self.epochs, self.logs, title):
+                if axis.lines:
+                    axis.set_xlim(self.epochs[0] + 0.7, last + 0.3)
+            data, metadata = as_output(figure)
+            self.place.update(data, metadata=metadata, raw=True)
+
+    return LiveCurves()
 
 
 def show_bars(values: Mapping[str, float], *, title: str, label: str, form: str = "{:.1%}") -> None:
@@ -30,7 +87,8 @@ def show_bars(values: Mapping[str, float], *, title: str, label: str, form: str 
     _, axis = plt.subplots(figsize=(8, 1.1 + 0.36 * len(values)))
     bars = axis.barh(range(len(values)), list(values.values()), tick_label=list(values))
     axis.bar_label(bars, fmt=form, padding=3)
-    axis.set(title=title, xlabel=label)
+    written = "; ".join(f"{name}: {form.format(value)}" for name, value in values.items())
+    axis.set(title=title, xlabel=label, label=f"Bars of {label}. {written}")  # `label` is alt text
     if "%}" in form:
         axis.xaxis.set_major_formatter(PercentFormatter(1))
     axis.margins(x=0.12)
