@@ -1,5 +1,6 @@
 """The app: a static folder that runs a bundle's .tflite in a browser. docs/app.md describes it."""
 
+import base64
 import functools
 import html
 import io
@@ -18,6 +19,8 @@ from course_utils.runtime.colab import in_colab
 
 STATIC = paths.WEB / "app"
 ICON_SIZES = (192, 512)
+# A host may serve a mix of two exports for a while. The other files are left free to be edited.
+CHECKED = ("model.tflite", "labels.txt", "runtime/litert.wasm")
 NOTICE = (
     "These files are LiteRT.js (npm: @litertjs/core and @litertjs/wasm-utils), by Google LLC,\n"
     "under the Apache License 2.0: https://www.apache.org/licenses/LICENSE-2.0\n"
@@ -58,6 +61,10 @@ def _runtime() -> dict[str, bytes]:
     return {f"runtime/{name}": content for name, content in files.items()}
 
 
+def _integrity(content: bytes) -> str:
+    return f"sha256-{base64.b64encode(bytes.fromhex(digest(content))).decode()}"
+
+
 def write_app(bundle: Bundle, folder: str | Path) -> Path:
     """Write the app, runtime included. An earlier export is replaced; the learner's files stay."""
     digits = Classifier(bundle).frames_digits  # this also refuses labels that do not fit
@@ -75,7 +82,8 @@ def write_app(bundle: Bundle, folder: str | Path) -> Path:
     files["index.html"] = files["index.html"].replace(b"{{title}}", html.escape(title).encode())
     # A browser stores the files again when it sees that offline.js has changed.
     version = digest("".join(map(digest, files.values())).encode())
-    export = json.dumps({"version": version, "files": list(files)})
+    checksums = {name: _integrity(files[name]) for name in CHECKED}
+    export = json.dumps({"version": version, "files": list(files), "checksums": checksums})
     files["offline.js"] = files["offline.js"].replace(b"{{export}}", export.encode())
     return write_files(folder, files)
 
@@ -85,7 +93,7 @@ _server_of = functools.cache(Server)  # one a folder, for as long as the kernel 
 
 def show_app(folder: str | Path, height: int = 560) -> None:
     """Show a folder's index.html below the cell."""
-    from IPython.display import IFrame, display
+    from IPython.display import HTML, display
 
     folder = Path(folder).expanduser().resolve()
     if not (folder / "index.html").is_file():
@@ -96,4 +104,5 @@ def show_app(folder: str | Path, height: int = 560) -> None:
 
         output.serve_kernel_port_as_iframe(server.port, height=str(height))
     else:
-        display(IFrame(server.url, "100%", height, extras=['allow="camera" title="Your page"']))
+        frame = (paths.WEB / "pad" / "frame.html").read_text("utf-8")
+        display(HTML(frame.replace("{{url}}", server.url).replace("{{height}}", str(height))))

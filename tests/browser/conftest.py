@@ -4,8 +4,11 @@ import contextlib
 from pathlib import Path
 
 import pytest
+from browser.models import COLOURS, bundle_of, strongest_colour
 
 from benchmarks.browser import CHROMIUM, chromium
+from course_utils.export.app import write_app
+from course_utils.export.bundle import open_bundle
 from course_utils.export.server import Server
 
 
@@ -20,9 +23,7 @@ def pytest_collection_modifyitems(items):
 # Not for the session: Playwright holds the event loop, which the notebook tests need too.
 @pytest.fixture(scope="module")
 def browser():
-    with chromium(
-        "--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"
-    ) as browser:
+    with chromium() as browser:
         yield browser
 
 
@@ -30,6 +31,18 @@ def browser():
 def serve():
     with contextlib.ExitStack() as servers:
         yield lambda folder: servers.enter_context(Server(folder))
+
+
+@pytest.fixture(scope="session")
+def digits(tmp_path_factory):
+    """The server of the reference model's app."""
+    with Server(write_app(open_bundle(), tmp_path_factory.mktemp("digits"))) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def colours(tmp_path_factory):
+    return bundle_of(tmp_path_factory.mktemp("models") / "a&amp;b", strongest_colour(), COLOURS)
 
 
 @pytest.fixture

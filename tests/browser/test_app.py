@@ -1,89 +1,34 @@
 """The app, as it is used, and held to the Python on the same files."""
 
-import base64
 import io
-import json
+import time
+import zipfile
 
 import numpy as np
 import pytest
-from browser.driving import choose, encoded, open_app, quick, touch
+from browser.driving import (
+    choose,
+    draws_in_a_frame,
+    encoded,
+    open_app,
+    pick_each,
+    plain,
+    quick,
+    touch,
+)
+from browser.models import COLOURS, SIDE, bundle_of, converted
 from PIL import Image, ImageOps
 from playwright.sync_api import expect
 from skimage import data
 
-from benchmarks.browser import draw
+from benchmarks.browser import draw, on_screen
 from course_utils.data.images import open_image, photo_pixels
 from course_utils.export.app import write_app
-from course_utils.export.bundle import Bundle, open_bundle
+from course_utils.export.bundle import open_bundle
 from course_utils.export.classifier import Classifier
-from course_utils.export.server import Server
 from course_utils.handwriting.strokes import SAMPLES, render, write_digit
 
-COLOURS = ["<b>red</b>", "緑 & co", "<img src=x onerror=alert(1)>"]
-SIDE = 64
-PICK_EACH = """async (files) => {
-  const $ = (id) => document.getElementById(id), answers = [];
-  for (const file of files) {
-    const chosen = new DataTransfer();
-    chosen.items.add(new File([Uint8Array.from(atob(file), (c) => c.charCodeAt(0))], "file"));
-    $("pick-file").files = chosen.files;
-    $("pick-file").dispatchEvent(new Event("change"));
-    while ($("result").classList.contains("empty")) {
-      if ($("message").textContent) throw new Error($("message").textContent);
-      await new Promise((resolve) => setTimeout(resolve, 2));
-    }
-    const share = $("bars").firstElementChild.style.getPropertyValue("--share");
-    answers.push([$("answer").textContent || null, Number(share), $("seen").toDataURL()]);
-  }
-  return answers;
-}"""
-
-
-def pick_each(page, files):
-    """The label, its probability and the model's view, as the page shows them for each file."""
-    answers = page.evaluate(PICK_EACH, [base64.b64encode(file).decode() for file in files])
-    for label, share, seen in answers:
-        picture = Image.open(io.BytesIO(base64.b64decode(seen.partition(",")[2])))
-        yield label, share, np.asarray(picture.convert("RGB"), int)
-
-
-def converted(function, shape, dtype="float32"):
-    import tensorflow as tf
-
-    traced = tf.function(function, autograph=False).get_concrete_function(
-        tf.TensorSpec(shape, dtype)
-    )
-    return tf.lite.TFLiteConverter.from_concrete_functions([traced], tf.Module()).convert()
-
-
-@pytest.fixture(scope="module")
-def digits(tmp_path_factory):
-    with Server(write_app(open_bundle(), tmp_path_factory.mktemp("digits"))) as server:
-        yield server
-
-
-@pytest.fixture(scope="module")
-def colours(tmp_path_factory):
-    """A bundle whose model names the strongest colour in the top left quarter of a photo."""
-    import keras
-
-    from course_utils.export.convert import to_tflite
-
-    half = ((0, SIDE // 2), (0, SIDE // 2))
-    layers = keras.layers
-    model = keras.Sequential(
-        [
-            keras.Input((SIDE, SIDE, 3)),
-            layers.Rescaling(1 / 50),
-            layers.Cropping2D(half),
-            layers.GlobalAveragePooling2D(),
-            layers.Softmax(),
-        ]
-    )
-    bundle = Bundle(tmp_path_factory.mktemp("models") / "a&amp;b", COLOURS, (SIDE, SIDE, 3), {})
-    bundle.folder.mkdir()
-    bundle.tflite.write_bytes(to_tflite(model))
-    return bundle
+PAINTED = "pad.toDataURL()"
 
 
 def digit_files():
@@ -133,6 +78,102 @@ def test_mouse_finger_and_keyboard_all_draw(page, digits):
     expect(answer).to_be_empty()
 
 
+def test_it_draws_inside_a_frame_as_on_the_site(page, serve, tmp_path):
+    write_app(open_bundle(), tmp_path / "app")
+    frame = '<iframe src="app/" style="margin: 90px 300px; width: 700px; height: 500px"></iframe>'
+    (tmp_path / "index.html").write_text(frame)
+    page.set_viewport_size({"width": 1200, "height": 700})
+    page.goto(serve(tmp_path).url)
+    draws_in_a_frame(page, page.frame_locator("iframe"))
+
+
+def test_clear_takes_a_tap_just_after_a_fast_stroke(page, digits):
+    open_app(page, digits.url)
+    session = page.context.new_cdp_session(page)
+    (stroke,) = on_screen(page, [[(140, 20 + 40 * step) for step in range(7)]], "#pad")
+    box = page.locator("#clear").bounding_box()
+    clear = (box["x"] + 30, box["y"] + 30)
+    events = [("Start", stroke[0]), *[("Move", point) for point in stroke[1:]], ("End", None)]
+    for _ in range(3):
+        start = time.time()  # the events say when they happened, however busy the computer is
+        for number, (kind, point) in enumerate([*events, ("Start", clear), ("End", None)]):
+            points = [{"x": point[0], "y": point[1]}] if point else []
+            event = {"type": f"touch{kind}", "touchPoints": points}
+            session.send("Input.dispatchTouchEvent", event | {"timestamp": start + number / 100})
+        expect(page.locator("#stage")).to_contain_class("blank")
+
+
+def test_a_picked_photo_stays_until_it_is_cleared(page, digits):
+    open_app(page, digits.url)
+    choose(page, "#pick-file", "five.png", encoded(render(SAMPLES[5])))
+    expect(page.locator("#answer")).to_have_text("5")
+    photo = page.evaluate(PAINTED)
+    touch(page, [[(140, 140)]])
+    draw(page, [[(140, 50), (140, 230)]])
+    page.press("#pad", "Space")
+    assert page.evaluate(PAINTED) == photo
+    expect(page.locator("#answer")).to_have_text("5")
+    page.click("#clear")
+    draw(page, [[(140, 50), (135, 230)]])
+    expect(page.locator("#answer")).to_have_text("1")
+
+
+def test_a_photo_model_takes_no_ink_and_lists_its_classes(page, serve, colours, tmp_path):
+    open_app(page, serve(write_app(colours, tmp_path)).url)
+    blank = page.evaluate(PAINTED)
+    draw(page, [[(140, 50), (135, 230)]])
+    touch(page, [[(50, 140), (230, 140)]])
+    page.press("#pad", "Space")
+    assert page.evaluate(PAINTED) == blank
+    expect(page.locator("#answer")).to_be_empty()
+    expect(page.locator("#classes li")).to_have_text(COLOURS)
+    expect(page.locator("#classes")).to_be_visible()
+
+
+def test_long_labels_can_be_read_and_move_nothing(page, serve, colours, tmp_path):
+    start = "Tomato___leaf_with_the_early_signs_of_"
+    labels = [f"{start}yellow_leaf_curl_virus", "W" * 11, "Golden retriever or a similar dog"]
+    bundle = bundle_of(tmp_path / "long", colours.tflite.read_bytes(), labels)
+    open_app(page, serve(write_app(bundle, tmp_path / "app")).url)
+    cut_off = """[...document.querySelectorAll("html, #answer, #bars bdi, #classes li")]
+      .filter((e) => e.scrollWidth > e.clientWidth || (e.id && e.scrollHeight > e.clientHeight))
+      .length"""
+    place = page.locator("#stage").bounding_box()
+    for label, colour in zip(labels, ("red", "green", "blue"), strict=True):
+        assert next(pick_each(page, [plain(colour)]))[0] == label
+        assert page.evaluate(cut_off) == 0, label
+        assert page.locator("#stage").bounding_box() == place
+
+
+def test_answers_are_withheld_as_in_python(page, serve, tmp_path):
+    """The model's probabilities are the picture's red, green and blue, in 200ths."""
+    cases = {
+        (200, 0, 0): "a",
+        (0, 0, 0): "none of these",
+        (0, 99, 0): "none of these",
+        (0, 100, 0): "b",
+        (33, 33, 33): "none of these",
+        (34, 34, 33): "not sure",
+        (0, 81, 119): "not sure",
+        (0, 79, 121): "c",
+        (74, 46, 0): "a",  # under 0.6, but over 0.6 of the sum
+        (70, 50, 0): "not sure",
+    }
+    tflite = io.BytesIO(converted(lambda x: x[:, 0, 0] / 200, (1, SIDE, SIDE, 3)))
+    with zipfile.ZipFile(tflite, "a") as metadata:  # as photo models carry their labels
+        metadata.writestr("labels.txt", "a\nb\nc\n")
+    bundle = bundle_of(tmp_path / "shares", tflite.getvalue(), [*"abc"])
+    open_app(page, serve(write_app(bundle, tmp_path / "app")).url)
+    files = [plain(colour) for colour in cases]
+    in_python = [Classifier(bundle).classify(open_image(file)) for file in files]
+    said, shares, _ = zip(*pick_each(page, files), strict=True)
+    assert [*said] == [p.label or p.withheld for p in in_python] == [*cases.values()]
+    assert shares == pytest.approx([p.confidence for p in in_python], abs=1e-6)
+    expect(page.locator("#answer")).to_be_empty()
+    expect(page.locator("#withheld")).to_be_visible()
+    expect(page.locator("#spoken")).to_have_text("Not sure, best guess: a")
+
+
 def test_digits_get_the_same_answer_as_in_python(page, digits):
     files = list(digit_files())
     classifier = Classifier(open_bundle())
@@ -169,7 +210,7 @@ def test_training_predict_and_the_app_prepare_a_photo_alike(page, serve, colours
     answers = list(pick_each(page, files.values()))
     for (kind, file), (label, share, seen) in zip(files.items(), answers, strict=True):
         wanted = Classifier(colours).classify(open_image(file))
-        assert label == wanted.label, kind
+        assert label == (wanted.label or wanted.withheld), kind
         assert share == pytest.approx(wanted.confidence, abs=0.005), kind
         assert np.abs(seen - wanted.seen).max() <= (0 if kind in ("png", "enlarged") else 2), kind
         assert np.abs(seen - photo_pixels(file, SIDE)).mean() < 1.5, kind
@@ -177,97 +218,6 @@ def test_training_predict_and_the_app_prepare_a_photo_alike(page, serve, colours
     assert sorted(page.locator("#bars bdi").all_text_contents()) == sorted(COLOURS)
     assert page.locator("#result b, #result img").count() == 0
     assert page.title() == "A&amp;b"
-
-
-def test_it_installs_works_offline_and_takes_a_new_export(page, colours, tmp_path):
-    def stored():
-        return page.evaluate("caches.keys()")
-
-    folder = write_app(open_bundle(), tmp_path / "my site")
-    with Server(tmp_path) as server:  # in a subfolder, as on GitHub Pages
-        open_app(page, f"{server.url}my site/")
-        page.wait_for_function("navigator.serviceWorker.controller")
-        session = page.context.new_cdp_session(page)
-        problems = session.send("Page.getInstallabilityErrors")["installabilityErrors"]
-        assert {problem["errorId"] for problem in problems} <= {"in-incognito"}
-        manifest = json.loads(session.send("Page.getAppManifest")["data"])
-        assert manifest["name"] == "Digit reader"
-    open_app(page, page.url)
-    draw(page, quick(2))
-    expect(page.locator("#answer")).to_have_text("2")
-
-    (old,) = stored()
-    write_app(colours, folder)
-    green = [encoded(Image.new("RGB", (9, 9), "green"))]
-    with Server(tmp_path, port=server.port):
-        open_app(page, page.url)
-        assert next(pick_each(page, green))[0] == COLOURS[1]
-        for _ in range(300):
-            if old not in stored():
-                break
-            page.wait_for_timeout(100)
-    open_app(page, f"{page.url}index.html?from=home")
-    assert next(pick_each(page, green))[0] == COLOURS[1]
-    assert len(stored()) == 1
-
-
-def test_a_model_of_ones_own(page, digits):
-    import tensorflow as tf
-
-    def gives(label, share):
-        expect(page.locator("#answer")).to_have_text(label)
-        expect(page.locator("#note")).to_have_text(f"probability {share:.0%}")
-
-    def top(*scores):
-        return np.exp(max(scores)) / np.exp(scores).sum()
-
-    def use(name, content, said):
-        choose(page, "#model-file", name, content)
-        expect(page.locator("#own-message")).to_contain_text(said)
-
-    # As the converter makes it by default: with an open batch size. Its scores are raw.
-    means = converted(lambda x: tf.reduce_mean(x, (1, 2)), (None, 8, 6, 3))
-    open_app(page, digits.url)
-    page.click("summary")
-    use("cat.jpg", encoded(render([])), "cat.jpg is not a .tflite model")
-    use("half.tflite", means[: len(means) // 2], "half.tflite is damaged")
-    use("blur.tflite", converted(lambda x: x / 2, (1, 8, 8, 3)), "not an image classifier")
-    use("means.tflite", means, "Choose its labels")
-    choose(page, "#labels-file", "labels.txt", b"one\ntwo\n")
-    expect(page.locator("#own-message")).to_contain_text("2 lines, but means.tflite has 3 classes")
-    choose(page, "#labels-file", "labels.txt", "\ufeffred\r\ngreen\r\nblue\r\n\r\n".encode())
-    expect(page.locator("#own-message")).to_have_text("Using means.tflite.")
-
-    choose(page, "#pick-file", "orange.png", encoded(Image.new("RGB", (20, 20), (255, 102, 0))))
-    gives("red", 1)
-    page.select_option("#range", "signed")
-    gives("red", top(1, -0.2, -1))
-    page.check("[name=invert]")
-    gives("blue", top(-1, 0.2, 1))
-    page.check("[name=grayscale]")
-    gives("red", 1 / 3)
-    page.uncheck("[name=grayscale]")
-
-    planes = converted(lambda x: tf.reduce_mean(x, (2, 3)), (1, 3, 8, 6))
-    page.uncheck("[name=invert]")
-    use("planes.tflite", planes, "Using planes.tflite")
-    gives("red", top(1, -0.2, -1))
-    use(
-        "bytes.tflite", converted(lambda x: x[:, 0, 0], (1, 8, 8, 3), "uint8"), "Using bytes.tflite"
-    )
-    gives("red", 1)
-
-    # A flat picture in, and one sigmoid out: how bright it is.
-    flat = converted(lambda x: tf.sigmoid(tf.reduce_mean(x, 1, keepdims=True)), (1, 784))
-    choose(page, "#labels-file", "labels.txt", b"dark\nlight")
-    use("flat.tflite", flat, "Using flat.tflite")
-    gives("light", top(0, 136 / 127.5 - 1))
-    use("int8.tflite", converted(lambda x: x[:, 0, 0], (1, 8, 8, 3), "int8"), "float32 or uint8")
-
-    choose(page, "#labels-file", "labels.txt", "\n".join("abcdefghij").encode())
-    use("digits.tflite", open_bundle().tflite.read_bytes(), "Using digits.tflite")
-    choose(page, "#pick-file", "four.png", encoded(render(SAMPLES[4])))
-    expect(page.locator("#answer")).to_have_text("e")
 
 
 def test_the_live_camera_is_read_and_released(page, serve, colours, tmp_path):
@@ -278,6 +228,13 @@ def test_the_live_camera_is_read_and_released(page, serve, colours, tmp_path):
     page.click("#clear")
     assert track.evaluate("track => track.readyState") == "ended"
     expect(page.locator("#answer")).to_be_empty()
+
+    page.click("#live")
+    expect(page.locator("#answer")).to_have_text(COLOURS[1])
+    page.evaluate("video.srcObject.getTracks()[0].stop()")  # as if unplugged
+    expect(page.locator("#message")).to_contain_text("The camera has stopped")
+    expect(page.locator("#answer")).to_be_empty()
+    expect(page.locator("#live")).to_have_attribute("aria-pressed", "false")
 
 
 def test_over_plain_http_it_reads_and_says_what_the_camera_needs(page, digits):

@@ -2,10 +2,10 @@
 
 import { Tensor, loadAndCompile } from "./runtime/litert.js";
 import { cropToWindow, fitInSquare, flatten, resize } from "./pixels.js";
-import { fixBatchSize } from "./tflite.js";
+import { Scores } from "./scores.js";
+import { Flatbuffer } from "./tflite.js";
 
-const SEEN_SHAPE = "1,28,28,1";
-const WINDOW_SHAPE = "1,4";
+const FRAMING_OUTPUTS = "1,28,28,1 1,4"; // after a digit model's probabilities: seen and window
 const SMALL_WINDOW = 0.6;
 const MOST_LOOKS = 3;
 const ARRAYS = { float32: Float32Array, uint8: Uint8Array };
@@ -30,52 +30,40 @@ function pictureLayout(shape) {
   throw new Error(`takes numbers of shape [${shape.join(", ")}], which is not one picture.`);
 }
 
-// Models end in probabilities, in bytes, in one sigmoid for two classes, or in raw scores.
-function asProbabilities(output) {
-  const values = Array.from(output, (value) => (output instanceof Uint8Array ? value / 255 : value));
-  if (!values.every(Number.isFinite)) throw new Error("gave no usable numbers for this picture.");
-  const bounded = values.every((value) => value >= 0 && value <= 1.001);
-  if (bounded) return values.length === 1 ? [1 - values[0], values[0]] : values;
-  if (values.length === 1) values.unshift(0);
-  const most = values.reduce((a, b) => Math.max(a, b));
-  const powers = values.map((value) => Math.exp(value - most));
-  const total = powers.reduce((a, b) => a + b);
-  return powers.map((power) => power / total);
-}
-
 // The messages of its errors follow the name of the model's file.
 export class Classifier {
-  static async open(bytes) {
+  static async open(bytes, foreign) {
     if (new TextDecoder().decode(bytes.subarray(4, 8)) !== "TFL3") {
       throw new Error("is not a .tflite model.");
     }
+    const file = new Flatbuffer(bytes);
     let model;
     try {
-      model = await loadAndCompile(fixBatchSize(bytes), { accelerator: "wasm" });
+      file.fixBatchSize();
+      model = await loadAndCompile(bytes, { accelerator: "wasm" });
     } catch (error) {
       throw new Error(
         "is damaged, or needs something that browsers lack. Convert it again, with built-in " +
           `operations and a float32 or uint8 input and output. (${error.message})`,
       );
     }
-    const classifier = new Classifier(model);
-    // The first run is the slowest, and shows whether the model runs at all.
-    const stripes = new Uint8ClampedArray(4 * 64 * 64).map((_, i) => i % 251);
-    await classifier.classify(new ImageData(stripes, 64));
+    const classifier = new Classifier(model, new Scores(file.outputQuantisation()));
+    // These show whether the model runs at all, and whether its scores are raw.
+    for (const shade of foreign ? [(i) => i % 251, () => 0, () => 255] : []) {
+      const data = new Uint8ClampedArray(4 * 64 * 64).map((_, i) => (i % 4 < 3 ? shade(i) : 255));
+      await classifier.classify(new ImageData(data, 64));
+    }
     return classifier;
   }
 
-  constructor(model) {
-    const [inputs, outputs] = [model.getInputDetails(), model.getOutputDetails()];
-    const shapes = outputs.map(({ shape }) => shape.join());
-    this.model = model;
-    this.input = inputs[0];
-    this.seenAt = shapes.indexOf(SEEN_SHAPE);
-    this.windowAt = shapes.indexOf(WINDOW_SHAPE);
-    this.framed = outputs.length === 3 && this.seenAt >= 0 && this.windowAt >= 0;
-    this.scoresAt = this.framed ? 3 - this.seenAt - this.windowAt : 0;
-    const scores = outputs[this.scoresAt].shape;
-    const plain = outputs.length === 1 && count(scores) === Math.max(...scores);
+  constructor(model, scoring) {
+    const inputs = model.getInputDetails();
+    // The converter stores outputs in any order, but numbers their names in the model's.
+    const outputs = [...model.getOutputDetails()].sort((a, b) => (a.name < b.name ? -1 : 1));
+    const [scores, ...others] = outputs.map(({ shape }) => shape);
+    Object.assign(this, { model, scoring, outputs, input: inputs[0] });
+    this.framed = others.join(" ") === FRAMING_OUTPUTS;
+    const plain = !others.length && count(scores) === Math.max(...scores);
     if (inputs.length !== 1 || !(this.framed || plain)) {
       throw new Error("is not an image classifier, with one picture in and one score a class out.");
     }
@@ -94,7 +82,7 @@ export class Classifier {
   async #run(values) {
     const input = new Tensor(values, this.input.shape);
     const outputs = await this.model.run([input]);
-    const arrays = outputs.map((output) => output.toTypedArray().slice());
+    const arrays = this.outputs.map(({ index }) => outputs[index].toTypedArray().slice());
     for (const tensor of [input, ...outputs]) tensor.delete();
     return arrays;
   }
@@ -112,18 +100,17 @@ export class Classifier {
         values[channelsFirst ? c * area + p : p * channels + c] = scale(value, c);
       }
     }
-    return { probabilities: asProbabilities((await this.#run(values))[0]), seen };
+    return { probabilities: this.scoring.probabilities((await this.#run(values))[0]), seen };
   }
 
   async #readDigit(picture) {
-    let outputs;
+    let scores, data, window;
     for (let look = 0; look < MOST_LOOKS; look++) {
-      outputs = await this.#run(fitInSquare(picture, this.layout.width));
-      const window = outputs[this.windowAt];
-      if (!outputs[this.scoresAt].some(Boolean) || window[2] - window[0] >= SMALL_WINDOW) break;
+      [scores, data, window] = await this.#run(fitInSquare(picture, this.layout.width));
+      if (!scores.some(Boolean) || window[2] - window[0] >= SMALL_WINDOW) break;
       picture = cropToWindow(picture, window);
     }
-    const seen = { data: Uint8Array.from(outputs[this.seenAt]), width: 28, height: 28, channels: 1 };
-    return { probabilities: Array.from(outputs[this.scoresAt]), seen };
+    const seen = { data: Uint8Array.from(data), width: 28, height: 28, channels: 1 };
+    return { probabilities: this.scoring.probabilities(scores), seen };
   }
 }

@@ -11,12 +11,12 @@ export function paint(canvas, strokes, picture = null) {
   pen.setTransform(canvas.width / BOX, 0, 0, canvas.height / BOX, 0, 0);
   Object.assign(pen, { fillStyle: "#fff", strokeStyle: "#000", lineWidth: PEN_WIDTH });
   Object.assign(pen, { lineCap: "round", lineJoin: "round", imageSmoothingQuality: "high" });
-  pen.fillRect(0, 0, BOX, BOX);
-  if (picture) {
-    const scale = BOX / Math.max(picture.width, picture.height);
-    const [width, height] = [picture.width * scale, picture.height * scale];
-    pen.drawImage(picture, (BOX - width) / 2, (BOX - height) / 2, width, height);
-  }
+  const scale = picture && BOX / Math.max(picture.width, picture.height);
+  const [width, height] = picture ? [picture.width * scale, picture.height * scale] : [BOX, BOX];
+  const place = [(BOX - width) / 2, (BOX - height) / 2, width, height];
+  pen.clearRect(0, 0, BOX, BOX);
+  pen.fillRect(...place);
+  if (picture) pen.drawImage(picture, ...place);
   pen.beginPath();
   for (const stroke of strokes) {
     pen.moveTo(stroke[0][0] - 0.01, stroke[0][1]); // so that a tap leaves a dot
@@ -30,29 +30,35 @@ export class Ink {
   #cursor = [BOX / 2, BOX / 4];
   #keyboard = false;
   #penDown = false;
+  #locked = false;
   strokes = [];
   picture = null;
 
   // Calls changed(false) while a stroke grows, and changed(true) when it ends.
   constructor(canvas, changed) {
     Object.assign(this, { canvas, changed });
-    canvas.tabIndex = 0;
     canvas.setAttribute("role", "application");
     canvas.setAttribute(
       "aria-label",
       "Drawing pad. Arrow keys move the pen, and Space puts it down or lifts it.",
     );
     canvas.onpointerdown = (event) => {
-      if (event.button !== 0 || this.#pointer !== null) return; // a second finger does not draw
+      // A second finger does not draw.
+      if (!this.#takesInk || event.button !== 0 || this.#pointer !== null) return;
       this.#pointer = event.pointerId;
       this.#keyboard = false;
       canvas.setPointerCapture(event.pointerId);
       this.#begin(this.#place(event));
     };
-    // A move waits for the next frame. A raw update, in browsers that have them, comes before it.
-    canvas.onpointerrawupdate = canvas.onpointermove = (event) => {
+    canvas.onpointermove = (event) => {
       if (event.pointerId === this.#pointer) this.#extend(this.#place(event));
     };
+    // A move waits for the next frame, and a raw update comes before it. But inside an iframe,
+    // Chromium gives a raw update the outer page's coordinates.
+    if (window === top) canvas.onpointerrawupdate = canvas.onpointermove;
+    // Or a fast stroke counts as a fling, and the next tap only stops that.
+    const noFling = (event) => this.#pointer !== null && event.cancelable && event.preventDefault();
+    canvas.addEventListener("touchmove", noFling, { passive: false });
     canvas.onpointerup = canvas.onpointercancel = (event) => {
       if (event.pointerId !== this.#pointer) return;
       this.#pointer = null;
@@ -64,16 +70,32 @@ export class Ink {
       if (this.#pointer === null) this.#lift();
       this.#repaint();
     };
-    this.#repaint();
+    this.show([]);
   }
 
   get drawing() {
     return this.#penDown;
   }
 
+  set locked(locked) {
+    this.#locked = locked;
+    this.#refresh();
+  }
+
   show(strokes, picture = null) {
     Object.assign(this, { strokes, picture });
     this.#penDown = false;
+    this.#refresh();
+  }
+
+  // A photo stays until it is cleared, and a finger on it scrolls the page.
+  get #takesInk() {
+    return !this.#locked && !this.picture;
+  }
+
+  #refresh() {
+    this.canvas.ariaDisabled = String(!this.#takesInk);
+    this.canvas.tabIndex = this.#takesInk ? 0 : -1;
     this.#repaint();
   }
 
@@ -85,7 +107,6 @@ export class Ink {
 
   #begin(point) {
     this.strokes.push([]);
-    this.picture = null;
     this.#penDown = true;
     this.#extend(point);
   }
@@ -106,7 +127,8 @@ export class Ink {
 
   #press(event) {
     const step = ARROWS[event.key];
-    if (!step && event.key !== " ") return;
+    const shortcut = event.shiftKey || event.ctrlKey || event.altKey || event.metaKey;
+    if (!this.#takesInk || shortcut || (!step && event.key !== " ")) return;
     event.preventDefault();
     event.stopPropagation();
     this.#keyboard = true;

@@ -14,15 +14,31 @@ export class Model {
   }
 
   // `file` is a Blob, or a promise of one: the runtime starts while that arrives.
-  static async open(name, file) {
+  static async open(name, file, { foreign = false } = {}) {
     const model = Object.assign(new Model(), { name });
     try {
       const bytes = new Uint8Array(await (await file).arrayBuffer());
-      return Object.assign(model, await model.#ask({ bytes }, bytes.buffer));
+      const { classes, ...facts } = await model.#ask({ bytes, foreign }, bytes.buffer);
+      const labels = Array.from({ length: classes }, (_, index) => String(index));
+      return Object.assign(model, facts, { labels });
     } catch (error) {
       model.close();
       throw error;
     }
+  }
+
+  // Its labels are numbers until a file gives it good ones.
+  async readLabels(file) {
+    const text = (await file.text()).replace(/[\r\n]+$/, "");
+    const lines = text ? text.split(/\r\n?|\n/) : [];
+    const blank = lines.findIndex((line) => !line.trim());
+    const advice = "It needs one label a line, in the model's order.";
+    if (blank >= 0) throw new Error(`Line ${blank + 1} of ${file.name} is blank. ${advice}`);
+    if (lines.length !== this.labels.length) {
+      const classes = `${this.name} has ${this.labels.length} classes`;
+      throw new Error(`${file.name} has ${lines.length} lines, but ${classes}. ${advice}`);
+    }
+    this.labels = lines;
   }
 
   // One picture at a time. Gives nothing if the model is closed meanwhile.

@@ -1,43 +1,32 @@
-// The service worker. With a network the page gets the newest export, and without one, the copy
-// that was stored whole at the last visit.
+// The service worker. It stores one whole export and serves nothing else, so that a model never
+// meets another export's labels. updates.js asks for a newer one at each start.
 
-const { version, files } = {{export}};
-const PATIENCE = 3000; // ms to wait for the page on a poor connection
+// Change `version` after editing a file by hand. A file in `checksums` must match to be stored.
+const { version, files, checksums } = {{export}};
 const PREFIX = `app ${registration.scope} `; // several apps can share one github.io site
 const CACHE = PREFIX + version;
-const OURS = new Set(["./", ...files].map((name) => new URL(name, location).href));
-let reachable = true;
+const NAMES = files.map((name) => (name === "index.html" ? "./" : name));
+const OURS = new Set(NAMES.map((name) => new URL(name, location).href));
 
+// All of the files or none.
 async function store() {
-  const cache = await caches.open(CACHE);
-  const wanted = [...OURS].filter((url) => !url.endsWith("/index.html"));
-  await cache.addAll(wanted.map((url) => new Request(url, { cache: "no-cache" })));
-  await skipWaiting();
+  const request = (name) => new Request(name, { cache: "no-cache", integrity: checksums[name] });
+  await (await caches.open(CACHE)).addAll(NAMES.map(request));
 }
 
-async function dropOlder() {
+async function dropOthers() {
   for (const name of await caches.keys()) {
     if (name.startsWith(PREFIX) && name !== CACHE) await caches.delete(name);
   }
   await clients.claim();
 }
 
-async function respond(url, isPage) {
-  const stored = await caches.match(url.replace(/\/index\.html$/, "/"), { cacheName: CACHE });
-  // The page decides for its files too, so that a model never meets another export's labels.
-  if (stored && !isPage && !reachable) return stored;
-  const fresh = fetch(url, { cache: "no-cache", redirect: isPage ? "manual" : "follow" });
-  if (!stored) return fresh;
-  const late = new Promise((resolve) => isPage && setTimeout(resolve, PATIENCE));
-  const response = await Promise.race([fresh.catch(() => null), late]);
-  const arrived = Boolean(response) && response.status < 500;
-  if (isPage) reachable = arrived;
-  return arrived ? response : stored;
-}
-
 oninstall = (event) => event.waitUntil(store());
-onactivate = (event) => event.waitUntil(dropOlder());
+onmessage = () => skipWaiting();
+onactivate = (event) => event.waitUntil(dropOthers());
 onfetch = (event) => {
-  const [url] = event.request.url.split(/[?#]/);
-  if (OURS.has(url)) event.respondWith(respond(url, event.request.mode === "navigate"));
+  const { request } = event;
+  const url = request.url.split(/[?#]/)[0].replace(/\/index\.html$/, "/");
+  if (!OURS.has(url) || request.cache === "no-store") return;
+  event.respondWith(caches.match(url, { cacheName: CACHE }).then((kept) => kept ?? fetch(request)));
 };

@@ -22,10 +22,10 @@ const modules = Promise.all([
 });
 let classifier;
 
-async function answer({ bytes, rgba, settings }) {
+async function answer({ bytes, foreign, rgba, settings }) {
   if (rgba) return classifier.classify(rgba, settings);
   const [{ Classifier }] = await modules;
-  classifier = await Classifier.open(bytes);
+  classifier = await Classifier.open(bytes, foreign);
   const { classes, framed, layout, input } = classifier;
   return { classes, framed, colour: layout.channels === 3, takesBytes: input.dtype === "uint8" };
 }
