@@ -22,7 +22,7 @@ from course_utils.runtime import paths
 from course_utils.runtime.threads import map_in_threads
 
 CHUNK = 16  # photos that are decoded, run and saved together
-PREPARATION = 1  # raise this when `photo_pixels` changes
+PREPARATION = 3  # raise this when `photo_pixels` or `to_tflite` changes
 
 
 def fingerprint(model: Any) -> str:
@@ -55,12 +55,19 @@ def _has_gpu() -> bool:
     return bool(tf.config.list_physical_devices("GPU"))
 
 
-def _lite_runners(model: Any, precision: Precision, key: str) -> list[Callable[..., Any]]:
+def cached_tflite(model: Any, precision: Precision) -> bytes:
+    """The model as a .tflite, which is converted only the first time."""
+
     def convert(folder: Path) -> None:
         print("Preparing the network for LiteRT (once) ...", flush=True)
         (folder / "model.tflite").write_bytes(to_tflite(model, precision))
 
-    content = (cached_folder(f"features/{key}", convert) / "model.tflite").read_bytes()
+    folder = cached_folder(f"features/{fingerprint(model)}-{precision}", convert)
+    return (folder / "model.tflite").read_bytes()
+
+
+def _lite_runners(model: Any, precision: Precision) -> list[Callable[..., Any]]:
+    content = cached_tflite(model, precision)
     return [LiteModel(content).predict for _ in range(min(os.cpu_count() or 1, 4))]
 
 
@@ -83,15 +90,15 @@ def cached_features(
     with contextlib.closing(_open_store(paths.cache() / "features" / f"{key}.sqlite")) as store:
         known = {digest for (digest,) in store.execute("SELECT photo FROM features")}
         if missing := [photo for photo in photos if photo.digest not in known]:
-            runners = [model.predict_on_batch] if on_gpu else _lite_runners(model, precision, key)
+            runners = [model.predict_on_batch] if on_gpu else _lite_runners(model, precision)
             chunks = [missing[start : start + CHUNK] for start in range(0, len(missing), CHUNK)]
             with progress_bar("Computing features", total=len(missing), unit=" photos") as bar:
                 for rows in map_in_threads(compute, runners, chunks):
                     with store:
                         store.executemany("INSERT OR REPLACE INTO features VALUES (?, ?)", rows)
                     bar.update(len(rows))
-        features = np.empty((len(photos), model.output_shape[-1]), np.float32)
+        features = np.empty((len(photos), *model.output_shape[1:]), np.float32)
         for row, photo in zip(features, photos, strict=True):
             found = store.execute("SELECT vector FROM features WHERE photo = ?", (photo.digest,))
-            row[:] = np.frombuffer(found.fetchone()[0], np.float32)
+            row[:] = np.frombuffer(found.fetchone()[0], np.float32).reshape(row.shape)
     return features

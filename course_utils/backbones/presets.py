@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from course_utils.export.convert import Precision
 from course_utils.runtime import CourseError
 from course_utils.runtime.quiet import silenced
 
@@ -9,14 +10,15 @@ from course_utils.runtime.quiet import silenced
 class Preset(NamedTuple):
     repository: str  # on huggingface.co
     size: int
+    precision: Precision  # the smallest kind of .tflite that keeps its accuracy
     size_argument: str = "image_shape"
 
 
 BACKBONES = {
-    "efficientnet-b0": Preset("timm/efficientnet_b0.ra_in1k", 224, "input_shape"),
-    "resnet-18": Preset("timm/resnet18.a1_in1k", 224),
-    "mobilenet-v3": Preset("timm/mobilenetv3_small_100.lamb_in1k", 224),
-    "dinov2-small": Preset("facebook/dinov2-small", 140),
+    "efficientnet-b0": Preset("timm/efficientnet_b0.ra_in1k", 224, "float16", "input_shape"),
+    "resnet-18": Preset("timm/resnet18.a1_in1k", 224, "dynamic"),
+    "mobilenet-v3": Preset("timm/mobilenetv3_small_100.lamb_in1k", 224, "float16"),
+    "dinov2-small": Preset("facebook/dinov2-small", 168, "dynamic"),
 }
 # All four were trained on pixels standardised by ImageNet's means and deviations.
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
@@ -35,7 +37,7 @@ def download_backbone(name: str) -> str:
             hf_hub_download(repository, file)
     except Exception as error:  # the client's own errors, and its HTTP library's
         raise CourseError(
-            f"The weights of {name} could not be fetched from huggingface.co "
+            f"The weights of {name} could not be downloaded from huggingface.co "
             f"({type(error).__name__}). Check the network, or set `backbone_name` to another of "
             f"{', '.join(BACKBONES)}."
         ) from error

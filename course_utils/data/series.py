@@ -1,0 +1,82 @@
+"""Finds series: bursts, frames of a video, and mirrored, cropped or recoloured copies."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, vstack
+from scipy.sparse.csgraph import connected_components
+
+# A distance is 1 minus the cosine of two photos' features. The figures are for MobileNet's.
+SAME_SHOT, SAME_SCENE, FARTHEST = 0.025, 0.1, 0.14
+FEWEST, FEWEST_PER_CLASS = 10, 2
+_BLOCK = 500  # rows compared at a time, to bound the memory
+
+
+def _distances(rows: NDArray, others: NDArray) -> Iterator[NDArray]:
+    return (1 - rows[start : start + _BLOCK] @ others.T for start in range(0, len(rows), _BLOCK))
+
+
+def _reach(rows: NDArray) -> float:
+    """How far apart two photos of this class may be, and still be of one series."""
+    rows = rows[: 2 * _BLOCK]
+    if len(rows) < 3:
+        return SAME_SCENE
+    distances = 1 - rows @ rows.T
+    typical = np.median(distances[np.triu_indices(len(rows), 1)])
+    nearest = np.median(np.partition(distances, 1)[:, 1])
+    # Most photos have a twin, or each is like the file before it: the class was shot in series.
+    if nearest < SAME_SHOT or np.median(distances.diagonal(1)) < 0.75 * typical:
+        return FARTHEST
+    return float(np.clip(typical / 3, SAME_SHOT, SAME_SCENE))
+
+
+def find_series(features: NDArray, labels: NDArray) -> NDArray[np.int64]:
+    """The number of each photo's series. A photo that is like no other is a series by itself.
+
+    Give the photos in the order of their names. The series are numbered class by class, so
+    `series % 5` deals each class evenly into five folds.
+    """
+    rows = features.reshape(len(features), -1, features.shape[-1]).mean(axis=1)
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True) + 1e-12
+    classes = [labels == label for label in np.unique(labels)]
+    gaps = [block.min(axis=1) for own in classes for block in _distances(rows[own], rows[~own])]
+    # On a plain background all photos are close, so other classes set the scale too.
+    most = float(np.median(np.concatenate(gaps))) / 2
+    series, found = np.empty(len(labels), np.int64), 0
+    for own in classes:
+        limit = min(_reach(rows[own]), most)
+        links = vstack([csr_array(block < limit) for block in _distances(rows[own], rows[own])])
+        count, numbers = connected_components(links, directed=False)
+        series[own], found = found + numbers, found + count
+    return series
+
+
+def missing_series(series: NDArray, labels: NDArray, classes: Sequence[str]) -> str:
+    """Why no score can be measured, and what to photograph next. Empty if there are enough."""
+    counts = {name: len(set(series[labels == label])) for label, name in enumerate(classes)}
+    if sum(counts.values()) >= FEWEST and min(counts.values()) >= FEWEST_PER_CLASS:
+        return ""
+    fewest = sorted(counts, key=counts.__getitem__)[:5]
+    short = ", ".join(f"{name} ({counts[name]} series)" for name in fewest if counts[name] < 5)
+    return (
+        f"No score: these {len(series):,} photos are only {sum(counts.values())} series of "
+        f"look-alike shots. Measuring takes {FEWEST}, with {FEWEST_PER_CLASS} or more in each "
+        f"class. Next, photograph {short} again, until each has five series or more: each time "
+        "another object or person, or another place and light."
+    )
+
+
+def _turns(groups: NDArray) -> NDArray[np.int64]:
+    """For each item, how many of its group came before it."""
+    order = np.argsort(groups, kind="stable")
+    turns = np.empty(len(groups), np.int64)
+    turns[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
+    return turns
+
+
+def varied_sample(series: NDArray, labels: NDArray, count: int) -> NDArray[np.int64]:
+    """The places of `count` photos, or of 10 per class, from as many series as possible."""
+    order = np.argsort(_turns(series), kind="stable")
+    order = order[np.argsort(_turns(labels[order]), kind="stable")]
+    return np.sort(order[: max(count, 10 * len(set(labels)))])
