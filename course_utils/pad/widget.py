@@ -8,6 +8,7 @@ from typing import Any
 import anywidget
 import numpy as np
 import traitlets
+from IPython.display import display
 from numpy.typing import ArrayLike
 from PIL import Image
 
@@ -42,6 +43,9 @@ class DrawingPad(anywidget.AnyWidget):
     strokes: traitlets.List[Any] = traitlets.List().tag(sync=True)
     photo = traitlets.Unicode().tag(sync=True)  # a small copy of the upload, to show
     reading = traitlets.Dict().tag(sync=True)  # probabilities and seen, or error, or nothing
+    # The browser numbers its changes, so that it knows when `reading` is for an earlier one.
+    asked = traitlets.Int().tag(sync=True)
+    answered = traitlets.Int().tag(sync=True)
 
     def __init__(
         self, read: Reader, labels: Iterable[Any] = range(10), strokes: Strokes | None = None
@@ -59,6 +63,15 @@ class DrawingPad(anywidget.AnyWidget):
 
     def __repr__(self) -> str:
         return "DrawingPad (run this cell to draw)"
+
+    def _ipython_display_(self) -> None:
+        data, metadata = self._repr_mimebundle_()
+        display(data, metadata=metadata, raw=True)
+        display({"text/html": _source("pad/reopened.html")}, raw=True)
+
+    def set_state(self, sync_data: dict[str, Any]) -> None:
+        super().set_state(sync_data)
+        self.answered = max(self.answered, self.asked)
 
     def _reading(self) -> dict[str, Any]:
         probabilities, seen = self._read(self.image.copy())
@@ -98,6 +111,7 @@ class DrawingPad(anywidget.AnyWidget):
         if message["last"]:
             content, self._upload = self._upload, bytearray()
             self._open(message["name"], content)
+            self.answered = max(self.answered, message["number"])
 
     def _open(self, name: str, content: bytearray) -> None:
         self.strokes = []

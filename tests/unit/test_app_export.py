@@ -132,7 +132,7 @@ def test_a_wrong_download_never_enters_the_cache(cdn, tmp_path):
     cdn.write_text("other code")
     with pytest.raises(CourseError, match="wrong checksum"):
         runtimes.fetch("b.js")
-    assert contents(tmp_path / "cache") == {}
+    assert not any(contents(tmp_path / "cache").values()), "nothing but an empty lock"
 
 
 @pytest.mark.skipif(not shutil.which("npm"), reason="no npm is on PATH")

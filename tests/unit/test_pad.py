@@ -40,7 +40,9 @@ def test_an_upload_is_joined_from_its_pieces_after_a_broken_one():
         (0, content[:50], False),
         (50, content[50:], True),
     ):
-        pad._received(pad, {"name": "a.png", "start": start, "last": last}, [memoryview(piece)])
+        message = {"name": "a.png", "start": start, "last": last, "number": 4}
+        pad._received(pad, message, [memoryview(piece)])
+        assert pad.answered == 4 * last
     assert (pad.image.size, pad.strokes) == ((900, 600), [])
     pad.photo = ""  # as Clear does
     assert (pad.reading, pad.image.size) == ({}, (280, 280))

@@ -3,10 +3,13 @@
 const PIECE = 500_000; // bytes a message: Jupyter drops the connection at 10 MB
 const LARGEST_FILE = 100e6;
 const SEND_EVERY = 80; // ms, while a stroke grows
+const PATIENCE = 400; // ms for which an answer may lag behind the drawing
+const WAITING =
+  "If a cell is running, the answer comes when it ends. If not, run this cell again.";
 
 const LAYOUT = `
   <div class="pad-side">
-    <canvas width="560" height="560" data-lm-suppress-shortcuts="true"></canvas>
+    <canvas width="560" height="560"></canvas>
     <div class="pad-buttons">
       <button type="button" class="pad-clear">Clear</button>
       <button type="button" class="pad-upload">Upload a photo</button>
@@ -22,6 +25,7 @@ const LAYOUT = `
     </div>
     <div class="pad-bars"></div>
   </div>
+  <div class="pad-waiting" role="status"></div>
   <div class="pad-error" role="alert"></div>`;
 
 function render({ model, el }) {
@@ -30,12 +34,33 @@ function render({ model, el }) {
   const part = (selector) => el.querySelector(selector);
   const copy = (strokes) => structuredClone(strokes); // the model notices only a new array
 
+  // Each change has a number, and Python says which one it has answered.
+  let [asked, subject, late, timer] = [model.get("asked"), 0, false, null];
+  const waiting = () => model.get("answered") < asked;
+
+  function ask(newSubject) {
+    asked = Math.max(asked, model.get("asked"), model.get("answered")) + 1;
+    if (newSubject) subject = asked;
+    watch();
+    return asked;
+  }
+
+  function watch() {
+    if (waiting()) timer ??= setTimeout(() => ((late = true), showReading()), PATIENCE);
+    showReading();
+  }
+
+  function send(state, newSubject) {
+    const changes = { ...state, asked: ask(newSubject) };
+    for (const [name, value] of Object.entries(changes)) model.set(name, value);
+    model.save_changes();
+  }
+
   let lastSent = 0;
   const ink = new Ink(part("canvas"), (ended) => {
     if (!ended && performance.now() - lastSent < SEND_EVERY) return;
     lastSent = performance.now();
-    model.set("strokes", copy(ink.strokes));
-    model.save_changes();
+    send({ strokes: copy(ink.strokes) }, false);
   });
 
   async function showDrawing() {
@@ -48,14 +73,16 @@ function render({ model, el }) {
   }
 
   function showReading() {
-    const { probabilities = [], seen, error = "" } = model.get("reading");
+    const stale = late || model.get("answered") < subject;
+    const { probabilities = [], seen, error = "" } = stale ? {} : model.get("reading");
     const labels = model.get("labels");
     const most = Math.max(0, ...probabilities);
     const best = most > 0 ? probabilities.indexOf(most) : -1;
     const percent = (share) => `${Math.round(100 * share)}%`;
     part(".pad-answer").textContent = labels[best] ?? "";
-    part(".pad-note").textContent =
-      best >= 0 ? `probability ${percent(most)}` : seen ? "No digit" : "Draw a digit";
+    const idle = late ? "Waiting for Python …" : seen ? "No digit" : "Draw a digit";
+    part(".pad-note").textContent = best >= 0 ? `probability ${percent(most)}` : idle;
+    part(".pad-waiting").textContent = late ? WAITING : "";
     part(".pad-error").textContent = error;
     part("figure").style.visibility = seen ? "visible" : "hidden";
     if (seen) part("img").src = seen;
@@ -77,21 +104,19 @@ function render({ model, el }) {
       part(".pad-error").textContent = `${file.name} is over ${LARGEST_FILE / 1e6} MB.`;
       return;
     }
+    const number = ask(true);
     part(".pad-note").textContent = "Reading the photo …";
     const bytes = await file.arrayBuffer();
     for (let start = 0; start === 0 || start < bytes.byteLength; start += PIECE) {
       const last = start + PIECE >= bytes.byteLength;
       const piece = bytes.slice(start, start + PIECE);
-      model.send({ name: file.name, start, last }, undefined, [piece]);
+      model.send({ name: file.name, start, last, number }, undefined, [piece]);
     }
   }
 
   part(".pad-clear").onclick = () => {
     ink.show([]);
-    model.set("strokes", []);
-    model.set("photo", "");
-    model.save_changes();
-    part(".pad-error").textContent = "";
+    send({ strokes: [], photo: "" }, true);
   };
   part(".pad-upload").onclick = () => part("input").click();
   part("input").onchange = async ({ target }) => {
@@ -101,8 +126,14 @@ function render({ model, el }) {
   model.on("change:strokes", showDrawing);
   model.on("change:photo", showDrawing);
   model.on("change:reading", showReading);
+  model.on("change:answered", () => {
+    clearTimeout(timer);
+    // After a long wait, the first answers are to drawings that are long gone.
+    [late, timer] = [late && waiting(), null];
+    watch();
+  });
   showDrawing();
-  showReading();
+  watch();
 }
 
 export default { render };
