@@ -27,7 +27,7 @@ def _cells(lesson: Lesson, solved: bool) -> Iterator[Any]:
         labels = tags(cell)
         metadata = {"tags": labels} if labels else {}
         if "parameters" in labels:
-            if badge := colab.badge(lesson.solution if solved else lesson.learner):
+            if badge := colab.badge(lesson.learner):
                 yield new_markdown_cell(badge)
             yield new_code_cell(colab.setup_cell(), metadata={"tags": ["setup"]})
         if "exercise" in labels:

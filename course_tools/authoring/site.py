@@ -1,67 +1,131 @@
-"""`make site`: the README, the executed lessons, the docs and the digit app as a static site."""
+"""`make site`: the lessons, the docs, the app and the wheel as a static site. See web/site."""
 
+import re
 import shutil
 import sys
 import tempfile
+from html import escape
 from pathlib import Path
+from string import Template
 
+from hatchling.builders.wheel import WheelBuilder
 from sphinx.cmd.build import build_main
 
-from course_tools.authoring.editions import notebook_bytes, read_notebook
-from course_tools.authoring.sources import lessons, tags
+from course_tools.authoring import colab
+from course_tools.authoring.pages import Page, heading, link_pages
+from course_tools.authoring.sources import Lesson, lessons
 from course_utils.export.app import write_app
 from course_utils.export.bundle import open_bundle
 from course_utils.runtime import CourseError, paths
+from course_utils.runtime.quiet import load_tensorflow
 
-SETTINGS = {
-    "project": "Image classification, hands on",
-    "html_title": "Image classification, hands on",
-    "extensions": ["myst_nb"],
-    "html_theme": "furo",
-    "html_show_copyright": False,
-    "html_copy_source": False,
-    "nb_execution_mode": "off",
-    "myst_heading_anchors": 3,
-    "suppress_warnings": ["mystnb.unknown_mime_type"],  # verdicts, which also come as plain text
+# Each part's aim, and its lessons and project. The last part takes all the others.
+PARTS = {
+    "First networks": ("Build, train and test a network that reads digits.", "00 01 02 03 04 A"),
+    "To the phone": ("Make it read real handwriting, and turn it into an app.", "05 06 07 B"),
+    "Photos": ("Reuse a pretrained network, on photos of your own.", "08 09 10 C"),
+    "Further": ("Take these in any order.", ""),
 }
-APP_PAGE = """\
-# Try the digit app
-
-Draw a digit. The model runs in your browser, and nothing is sent anywhere.
-To install the app on a phone, <a href="app/">open it by itself</a>.
-
-<iframe src="app/" title="Digit app" allow="camera" style="width:100%; height:600px; border:0">
-</iframe>
-"""
+_COLAB_WITH_ADDRESS = "Press **Open in Colab** at the top of any lesson, and run its first cell."
+_COLAB_WITH_WHEEL = """\
+1. Download the course with the button above.
+2. Press **Download the notebook** at the top of a lesson.
+3. In Colab, choose **File > Upload notebook**, and pick that notebook.
+4. Run its first cell. When it asks for a file, choose the course's `.whl` file."""
 
 
-def _menu(caption: str, *pages: str) -> str:
-    entries = "\n".join(pages)
-    return f"\n```{{toctree}}\n:hidden:\n:glob:\n:caption: {caption}\n\n{entries}\n```\n"
+def parts() -> dict[str, list[Lesson]]:
+    found: dict[str, list[Lesson]] = {name: [] for name in PARTS}
+    for lesson in lessons():
+        homes = (name for name, (_, numbers) in PARTS.items() if lesson.number in numbers.split())
+        found[next(homes, "Further")].append(lesson)
+    return {name: members for name, members in found.items() if members}
+
+
+def _menu(caption: str, entries: list[str]) -> str:
+    options = f":caption: {caption}\n" if caption else ""
+    return f"```{{toctree}}\n:hidden:\n{options}\n" + "\n".join(entries) + "\n```\n"
+
+
+def _card(name: str, members: list[Lesson]) -> str:
+    links = "".join(
+        f'<a href="notebooks/{lesson.name}.html"><b>{lesson.number}</b>'
+        f"<span>{escape(re.sub(r'^[0-9]+ · ', '', heading(lesson)))}</span></a>"
+        for lesson in members
+    )
+    return f'<div class="part"><h3>{name}</h3><p class="aside">{PARTS[name][0]}</p>{links}</div>'
+
+
+def link_lesson_numbers(glossary: str) -> str:
+    """Turn the numbers in each row's last cell into links."""
+    pages = {lesson.number: f"../notebooks/{lesson.name}.md" for lesson in lessons()}
+
+    def link(word: re.Match[str]) -> str:
+        return f"[{word[0]}]({pages[word[0]]})" if word[0] in pages else word[0]
+
+    last_cell = re.compile(r"\|[\w, ]+\|$", re.M)
+    return last_cell.sub(lambda cell: re.sub(r"\w+", link, cell[0]), glossary)
+
+
+def _write_manual(folder: Path) -> list[str]:
+    """Lay the docs out as the repository does, so that their links hold. Returns their order."""
+    root = paths.ASSETS
+    readme = (root / "README.md").read_text("utf-8")
+    shutil.copytree(root / "docs", folder / "docs")
+    shutil.copyfile(root / "LICENSE", folder / "LICENSE")
+    docs = [path.relative_to(root).as_posix() for path in sorted(root.glob("docs/*.md"))]
+    docs.sort(key=lambda name: readme.rfind(f"({name})") % len(readme))  # unlisted ones last
+    names = [*docs, "data/README.md", "CHANGELOG.md"]
+    for name in names:
+        text = link_pages((root / name).read_text("utf-8"))
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(
+            link_lesson_numbers(text) if "glossary" in name else text, "utf-8"
+        )
+    # The home page lists the lessons, so the README's own list is left out.
+    opening, *sections = re.split(r"^(?=## )", readme.partition("\n")[2], flags=re.M)
+    kept = [section for section in sections if "](notebooks/solutions/" not in section]
+    about = link_pages("".join(["# About the course\n", opening, *kept]))
+    (folder / "README.md").write_text(about, "utf-8")
+    return [*names, "README.md"]
+
+
+def _fill_in(page: Path, **values: object) -> None:
+    page.write_text(Template(page.read_text("utf-8")).substitute(values), "utf-8")
 
 
 def _write_sources(folder: Path) -> None:
-    """Lay the pages out as the repository does, so that their links hold."""
-    root = paths.ASSETS
-    shutil.copytree(root / "docs", folder / "docs")
-    others = [*root.glob("CHANGELOG.md"), *root.glob("data/*.md")]
-    for file in [*others, *root.glob("LICENSE")]:
-        copy = folder / file.relative_to(root)
-        copy.parent.mkdir(exist_ok=True)
-        shutil.copyfile(file, copy)
-    (folder / "notebooks").mkdir()
+    shutil.copytree(paths.WEB / "site", folder)
+    shutil.copytree(paths.WEB / "explorables", folder / "static" / "explorables")
+    (folder / "static" / "app").mkdir()
+    shutil.copy(paths.WEB / "app" / "ink.js", folder / "static" / "app")
+    shutil.copytree(paths.NOTEBOOKS / "images", folder / "notebooks" / "images")
+    extra = folder / "extra"  # Sphinx copies this into the site as it is
     for lesson in lessons():
-        notebook = read_notebook(lesson.solution)
-        notebook.cells = [c for c in notebook.cells if not {"setup", "results"} & set(tags(c))]
-        (folder / "notebooks" / lesson.solution.name).write_bytes(notebook_bytes(notebook))
-    readme = (
-        (root / "README.md").read_text("utf-8").replace("](notebooks/solutions/", "](notebooks/")
+        markdown = Page(lesson, extra / "notebooks").markdown()
+        (folder / "notebooks" / f"{lesson.name}.md").write_text(markdown, "utf-8")
+
+    [built] = WheelBuilder(str(paths.ASSETS)).build(directory=str(extra), versions=["standard"])
+    wheel, address = Path(built), colab.repository()
+    _fill_in(
+        folder / "get.md",
+        wheel=wheel.name,
+        size=round(wheel.stat().st_size / 1e6),
+        colab=_COLAB_WITH_ADDRESS if address else _COLAB_WITH_WHEEL,
+        source=f"The source is at <https://github.com/{address}>." if address else "",
     )
-    about = [file.relative_to(root).as_posix() for file in others]
-    menus = _menu("Lessons", "notebooks/*", "try") + _menu("Manual", "docs/*", *about)
-    (folder / "index.md").write_text(readme + menus, "utf-8")
-    (folder / "try.md").write_text(APP_PAGE, "utf-8")
-    (folder / "conf.py").write_text(f"globals().update({SETTINGS!r})", "utf-8")
+    menus = [_menu("", ["get"])]
+    for name, members in parts().items():
+        titles = {one.name: heading(one).partition(":")[0] for one in members}
+        menus.append(_menu(name, [f"{title} <notebooks/{page}>" for page, title in titles.items()]))
+    menus.append(_menu("Manual", _write_manual(folder)))
+    cards = "".join(_card(name, members) for name, members in parts().items())
+    _fill_in(
+        folder / "index.md",
+        first=f"notebooks/{lessons()[0].name}.html",
+        parts=f'<div class="parts">{cards}</div>',
+        menus="\n".join(menus),
+    )
 
 
 def build_site(folder: Path) -> None:
@@ -80,6 +144,7 @@ def build_site(folder: Path) -> None:
 
 if __name__ == "__main__":
     try:
+        load_tensorflow()  # quietly; the pads need the reference model's weights
         build_site(site := Path(sys.argv[1]))
     except CourseError as error:
         sys.exit(str(error))

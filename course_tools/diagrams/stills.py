@@ -22,7 +22,8 @@ _PAGE = """<!doctype html><meta charset="utf-8"><meta name="viewport" content="w
 """
 _FLAGS = ["--disable-lcd-text", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 _CAPTION = """title => {
-  title.innerHTML += ' <small style="font-weight:400">(a still picture: run the cell to play)</small>';
+  title.innerHTML += " <small>(a still picture: run the cell to play)</small>";
+  title.lastChild.style.fontWeight = 400;
   document.querySelector("details").remove();
 }"""
 

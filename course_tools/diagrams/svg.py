@@ -72,7 +72,8 @@ class Drawing:
         self.add("rect", fill, stroke, x=x, y=y, **size, **edge)  # type: ignore[arg-type]
 
     def box(
-        self, x: float, y: float, width: float, height: float, colour: str, name: str, more: str = ""
+        self, x: float, y: float, width: float, height: float,
+        colour: str, name: str, more: str = "",
     ) -> None:  # fmt: skip
         """A tinted box round the point (x, y), with a name and perhaps more lines below it."""
         self.rect(x - width / 2, y - height / 2, width, height, f"pale-{colour}", colour, radius=7)

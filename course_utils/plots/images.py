@@ -10,6 +10,8 @@ import numpy as np
 import seaborn as sns
 from PIL import Image
 
+from course_utils.plots.style import WIDTH
+
 
 def _frame_only(axis: Any) -> None:
     axis.set(xticks=[], yticks=[])
@@ -27,12 +29,15 @@ def show_images(
     """A grid of grey or colour images with pixels of 0 to 255. `size` is inches an image."""
     columns = min(columns, max(len(images), 1))
     rows = max(math.ceil(len(images) / columns), 1)
-    size = size or min(9 / columns, 2.2)
-    lines = 0 if captions is None else max((str(c).count("\n") + 1 for c in captions), default=0)
+    texts = [] if captions is None else [str(caption).split("\n") for caption in captions]
+    lines = max(map(len, texts), default=0)
+    longest = max((len(line) for text in texts for line in text), default=0)
+    # As narrow as a phone likes, unless the captions need more room.
+    size = size or min(max(WIDTH / columns, 0.08 * longest + 0.1), 9 / columns, 2.2)
     tallest = max((len(image) / len(image[0]) for image in images), default=1)
     height = rows * (size * tallest + 0.2 * lines) + 0.4
     figure, axes = plt.subplots(rows, columns, figsize=(columns * size, height), squeeze=False)
-    figure.suptitle(title)
+    figure.suptitle(title, wrap=True)
     for axis in axes.flat[len(images) :]:
         axis.set_axis_off()
     for index, (axis, image) in enumerate(zip(axes.flat, images, strict=False)):
@@ -59,11 +64,11 @@ def show_channels(maps: Any, captions: Sequence[str] = (), *, title: str, most: 
     limit = float(np.abs(maps).max()) or 1.0  # every channel may be dead
     rows = math.ceil(len(maps) / 8)
     columns = math.ceil(len(maps) / rows)
-    size = min(8 / columns, 2)
+    size = min((WIDTH - 1) / columns, 2)
     figure, axes = plt.subplots(
         rows, columns, figsize=(columns * size + 1, rows * (size + 0.2) + 0.5), squeeze=False
     )
-    figure.suptitle(title)
+    figure.suptitle(title, wrap=True)
     for axis in axes.flat[len(maps) :]:
         axis.set_axis_off()
     for index, (axis, channel) in enumerate(zip(axes.flat, maps, strict=False)):

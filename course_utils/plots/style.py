@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 BLUE, ORANGE, GREEN, RED, PINK, SKY = COLOURS = [
     "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9",
 ]  # fmt: skip
+WIDTH = 6.3  # inches; the text of a wider figure cannot be read once it is shrunk to a phone
 Output = tuple[dict[str, Any], dict[str, Any]]  # a notebook output's data and metadata
 
 
@@ -52,8 +53,9 @@ def use_style() -> None:
     mpl.rcParams.update(
         {
             "figure.constrained_layout.use": True,
-            "figure.figsize": (7, 3.4),
+            "figure.figsize": (WIDTH, 3.3),
             "figure.dpi": 90,
+            "figure.titlesize": 13,
             "image.cmap": "gray",
             "text.parse_math": False,  # a class called "$5 or $10" is text, not a formula
             "axes.formatter.use_mathtext": False,

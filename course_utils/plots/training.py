@@ -1,5 +1,6 @@
 """Pictures of training runs and of comparisons."""
 
+import textwrap
 import time
 from collections.abc import Mapping, Sequence
 from itertools import cycle
@@ -12,15 +13,15 @@ from IPython.display import DisplayHandle
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from course_utils.plots.style import as_output
+from course_utils.plots.style import WIDTH, as_output
 
-CURVES_SIZE = (8, 3.1)
+CURVES_SIZE = (WIDTH, 3)
 DRAWING_SHARE = 0.05  # of the training time, at most, goes into redrawing live curves
 
 
 def _draw_curves(figure: Figure, epochs: Sequence[int], logs: Any, title: str) -> list[Any]:
     axes = figure.subplots(1, 2)
-    figure.suptitle(title)
+    figure.suptitle(title, wrap=True)
     for axis, name in zip(axes, ("loss", "accuracy"), strict=True):
         # The metric goes by the name it was given, such as "sparse_categorical_accuracy".
         name = next((key for key in logs if key.endswith(name)), name).removeprefix("val_")
@@ -84,14 +85,18 @@ def live_curves(title: str = "Loss and accuracy by epoch") -> Any:
 
 def show_bars(values: Mapping[str, float], *, title: str, label: str, form: str = "{:.1%}") -> None:
     """One bar a name, from zero, with its value written beside it in `form`."""
-    _, axis = plt.subplots(figsize=(8, 1.1 + 0.36 * len(values)))
-    bars = axis.barh(range(len(values)), list(values.values()), tick_label=list(values))
+    names = [textwrap.fill(str(name), 26) for name in values]
+    lines = max(name.count("\n") + 1 for name in names)
+    figure, axis = plt.subplots(figsize=(WIDTH, 1.1 + (0.16 + 0.18 * lines) * len(values)))
+    figure.suptitle(title, wrap=True)
+    bars = axis.barh(range(len(values)), list(values.values()), tick_label=names)
     axis.bar_label(bars, fmt=form, padding=3)
     written = "; ".join(f"{name}: {form.format(value)}" for name, value in values.items())
-    axis.set(title=title, xlabel=label, label=f"Bars of {label}. {written}")  # `label` is alt text
+    axis.set_label(f"Bars of {label}. {written}")  # for the alt text
+    axis.set_xlabel(label, wrap=True)
     if "%}" in form:
         axis.xaxis.set_major_formatter(PercentFormatter(1))
-    axis.margins(x=0.12)
+    axis.margins(x=0.2)
     axis.grid(axis="y", visible=False)
     axis.invert_yaxis()
     plt.show()
@@ -107,7 +112,8 @@ def show_lines(
         axis.plot(
             steps, values, marker=marker if len(values) < 50 else "", markersize=4, label=name
         )
-    axis.set(title=title, xlabel=x_label, ylabel=y_label)
+    axis.set_title(title, wrap=True)
+    axis.set(xlabel=x_label, ylabel=y_label)
     axis.xaxis.set_major_locator(MaxNLocator(integer=True))
     if "accuracy" in y_label:
         axis.yaxis.set_major_formatter(PercentFormatter(1))
@@ -120,7 +126,7 @@ def show_confusion(counts: Any, names: Sequence[str], *, title: str) -> None:
     """A confusion matrix in which the mistakes, not the right answers, carry the colour."""
     counts = np.asarray(counts)
     right = np.eye(len(names), dtype=bool)
-    side = min(2.6 + 0.36 * len(names), 14)
+    side = min(2.4 + 0.31 * len(names), 14)
     _, axis = plt.subplots(figsize=(side + 0.8, side))
     for hidden, colours in ((right, "Oranges"), (~right, ["#dcebf5"])):
         sns.heatmap(

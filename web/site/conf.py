@@ -1,0 +1,44 @@
+"""Sphinx's settings. course_tools/authoring/site.py puts the pages beside this file."""
+
+from typing import Any
+
+from docutils import nodes
+from latex2mathml.converter import convert
+
+project = html_title = "Image classification, hands on"
+language = "en"
+extensions = ["myst_parser", "sphinx_copybutton"]
+exclude_patterns = ["extra"]
+
+myst_enable_extensions = ["colon_fence", "dollarmath"]
+myst_dmath_allow_space = False  # "$5 or $10" is no formula
+myst_heading_anchors = 3
+smartquotes = False  # it would turn --quick into a dash
+highlight_language = "none"
+suppress_warnings = ["misc.highlighting_failure"]
+copybutton_selector = "div:not(.highlight-none) > .highlight pre"
+
+html_theme = "furo"
+html_theme_options = {
+    "light_css_variables": {"color-brand-primary": "#0068a5", "color-brand-content": "#0068a5"},
+    "dark_css_variables": {"color-brand-primary": "#6cbcf0", "color-brand-content": "#6cbcf0"},
+    "top_of_page_buttons": [],
+}
+pygments_style, pygments_dark_style = "a11y-light", "github-dark"
+html_show_copyright = html_show_sphinx = html_copy_source = html_use_index = False
+html_static_path = ["static"]
+html_extra_path = ["extra"]
+html_css_files = ["site.css", "explorables/explorables.css"]
+html_js_files = ["search.js", ("explorables/page.js", {"type": "module"})]
+html_math_renderer = "mathml"
+
+
+def _write_formula(writer: Any, node: Any) -> None:
+    """Browsers show MathML themselves, so a formula needs no script and no other host."""
+    display = "block" if isinstance(node, nodes.math_block) else "inline"
+    writer.body.append(convert(node.astext(), display=display))
+    raise nodes.SkipNode
+
+
+def setup(app: Any) -> None:
+    app.add_html_math_renderer("mathml", (_write_formula, None), (_write_formula, None))
