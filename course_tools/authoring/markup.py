@@ -31,13 +31,19 @@ def _fold(summary: str, body: str) -> str:
 
 
 def _gap(solution: re.Match[str], checked: list[str]) -> str:
-    """Leave `return ...` in a function, and elsewhere `name = ...` for each name to be checked."""
+    """Leave `return ...` in a function, and elsewhere a blank for each name to be checked."""
     indent, code = solution.groups()
     if indent:
         return f"{indent}return ...  # your code here\n"
-    names = [node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)]
-    assigned = {name.id for name in names if isinstance(name.ctx, ast.Store)}
-    return "".join(f"{name} = ...  # your code here\n" for name in checked if name in assigned)
+    tree = ast.parse(code)
+    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
+    assigned = [name.id for name in names if isinstance(name.ctx, ast.Store)]
+    gaps = {name: f"{name} = ...  # your code here\n" for name in assigned}
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef):
+            start = f"def {node.name}({ast.unparse(node.args)}):"
+            gaps[node.name] = f"\n\n{start}\n    return ...  # your code here\n\n"
+    return "".join(gaps.get(name, "") for name in checked)
 
 
 def read_exercise(source: str) -> Exercise:

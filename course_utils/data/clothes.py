@@ -1,5 +1,7 @@
 """A part of Fashion-MNIST, for practice: grey pictures of clothes, in MNIST's size and format."""
 
+import numpy as np
+
 from course_utils.data.arrays import Labelled, read_idx
 from course_utils.runtime.paths import SHIPPED_DATA
 
@@ -28,3 +30,22 @@ def train_and_validation() -> tuple[Labelled, Labelled]:
 def held_out() -> Labelled:
     """1,000 more, on which the exercises' checks score a model. No lesson trains on them."""
     return _rows(9_000, 10_000)
+
+
+def with_wrong_labels() -> tuple[Labelled, Labelled]:
+    """3,000 training pictures, every third with a random label, and the usual validation set."""
+    images, labels = _rows(0, 3_000)
+    labels[::3] = np.random.default_rng(0).integers(0, len(LABELS), 1_000)
+    return (images, labels), train_and_validation()[1]
+
+
+def carelessly_placed(pictures: Labelled) -> Labelled:
+    """The same pictures up to four pixels off centre, and half of them mirrored."""
+    rng = np.random.default_rng(0)
+    padded = np.pad(pictures[0], [(0, 0), (4, 4), (4, 4), (0, 0)])
+    tops, lefts = rng.integers(0, 9, (2, len(padded)))
+    moved = [
+        image[top : top + 28, left : left + 28][:, :: rng.choice([1, -1])]
+        for image, top, left in zip(padded, tops, lefts, strict=True)
+    ]
+    return np.stack(moved), pictures[1]

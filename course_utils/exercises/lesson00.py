@@ -8,9 +8,13 @@ from course_utils.exercises.checking import require
 
 
 def count_mistakes(answer: Any) -> str:
-    for answers, labels, mistakes in (([7, 2, 1, 0, 4], [7, 3, 1, 0, 9], 2), ([5], [5], 0)):
-        got = answer(np.array(answers), np.array(labels))
+    rng = np.random.default_rng(0)
+    for count, mistakes in ((5, 2), (3, 0), (4, 4), (9, 3), (8, 1)):
+        labels = rng.integers(0, 10, count)
+        answers = (labels + rng.integers(1, 10, count) * (rng.permutation(count) < mistakes)) % 10
+        got = answer(answers.copy(), labels.copy())
         require(np.ndim(got) == 0, "That is a whole array. Add it up to get one number.")
-        require(got != len(labels) - mistakes, "That counts the right answers, not the wrong ones.")
+        require(got != count - mistakes, "That counts the right answers, not the wrong ones.")
+        require(not 0 < got < 1, "That is a share. Count the mistakes with `.sum()`.")
         require(got == mistakes, f"{answers} against {labels} has {mistakes} mistakes, not {got}.")
     return "Comparing whole arrays at once is how we will count everything."

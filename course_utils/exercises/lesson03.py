@@ -4,23 +4,32 @@ from typing import Any
 
 import numpy as np
 
+from course_utils.data import clothes
 from course_utils.exercises.checking import require
+from course_utils.exercises.models import require_accuracy
 
 
 def cross_entropy(answer: Any) -> str:
-    probabilities = np.array([[0.7, 0.2, 0.1], [0.1, 0.1, 0.8], [0.5, 0.25, 0.25], [0.3, 0.6, 0.1]])
-    got, wanted = (
-        answer(probabilities, np.array([0, 2, 1, 2])),
-        -np.log([0.7, 0.8, 0.25, 0.1]).mean(),
-    )
-    require(np.ndim(got) == 0, "Return one number: the mean over the images.")
-    require(got > 0, "A loss is positive. Is the minus sign missing?")
-    require(not np.isclose(got, 4 * wanted), "That is the sum. Take the mean.")
-    require(
-        np.isclose(got, wanted),
-        f"It should be {wanted:.3f}, not {got:.3f}. From each row take the true label's "
-        "probability, even where it is not the largest, and take logs before the mean.",
-    )
+    rng = np.random.default_rng(0)
+    for count, classes in ((4, 3), (7, 10), (5, 5)):
+        probabilities = rng.dirichlet(np.ones(classes), count)
+        labels = rng.integers(0, classes, count)
+        of_true_label = probabilities[np.arange(count), labels]
+        got, wanted = answer(probabilities, labels), -np.log(of_true_label).mean()
+        require(np.ndim(got) == 0, "Return one number: the mean over the images.")
+        require(got > 0, "A loss is positive. Is the minus sign missing?")
+        require(not np.isclose(got, count * wanted), "That is the sum. Take the mean.")
+        require(
+            not np.isclose(got, -np.log(of_true_label.mean())), "Take logs first, then the mean."
+        )
+        require(
+            not np.isclose(got * np.log([2, 10]), wanted).any(), "Use `np.log`, the natural log."
+        )
+        require(
+            np.isclose(got, wanted),
+            f"It should be {wanted:.3f}, not {got:.3f}. From each row take the true label's "
+            "probability, even where it is not the largest, and then minus its log.",
+        )
     return 'That is what Keras computes for "sparse_categorical_crossentropy".'
 
 
@@ -30,9 +39,13 @@ def stopping_epoch(answer: Any) -> str:
         ([0.9, 0.5, 0.8, 0.7, 0.6, 0.1], 3, 5, "Compare with the best so far, not with the last."),
         ([0.9, 1.0, 0.5, 0.6, 0.4, 0.5, 0.6, 0.7], 2, 7, "A new best starts the count again."),
         ([0.9, 0.8, 0.7], 2, 3, "It never stops early, so return the last epoch."),
+        ([0.5, 0.6, 0.4, 0.3], 1, 2, "With a patience of 1, the first worse epoch stops it."),
+        ([0.3, 0.4, 0.5, 0.4, 0.6, 0.7, 0.2], 4, 5, "The first epoch can be the best."),
     ]
     for losses, patience, wanted, why in cases:
         got = answer(losses, patience)
+        if got == wanted - 1:
+            why = "You are one short. Epochs are counted from 1."
         require(got == wanted, f"{losses} with patience {patience}: {wanted}, not {got}. {why}")
     return "Patience keeps one unlucky epoch from ending a good run."
 
@@ -48,3 +61,16 @@ def my_rate(answer: Any) -> str:
     require(miss <= 0.01 or max(path) > 3, f"{story} Too small: the right way, but too slowly.")
     require(miss <= 0.01, f"{story} A little too large: it bounces from side to side.")
     return story
+
+
+def careful(answer: Any) -> str:
+    accuracy = require_accuracy(
+        answer,
+        clothes.with_wrong_labels()[0],
+        clothes.held_out(),
+        0.77,
+        "Look at the validation curve. If it was still rising, train for longer. If it had begun "
+        "to fall, the model is overfitting: use dropout and `EarlyStopping`.",
+        "Use dropout, and `EarlyStopping` with `restore_best_weights=True`.",
+    )
+    return f"{accuracy:.1%}, though only 70% of its training labels were right."

@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from course_utils.data import clothes
 from course_utils.exercises.checking import require
+from course_utils.exercises.models import Underfit, accuracy_of, require_accuracy
 
 
 def light_on_dark(answer: Any) -> str:
@@ -13,8 +15,12 @@ def light_on_dark(answer: Any) -> str:
         image[4:24, 12:16], image[0, 0] = ink, corner
         got = np.asarray(answer(image.copy()))
         require(got.shape == image.shape, "Return the whole image.")
+        require(got.max() > 1, "Keep the pixels from 0 to 255.")
         if paper > ink:
-            require(np.array_equal(got, 255 - image), f"Paper of {paper} is light: invert it.")
+            require(
+                np.array_equal(got, 255 - image),
+                f"Paper of {paper} is light: invert it, with `255 - image`.",
+            )
         else:
             require(
                 np.array_equal(got, image),
@@ -24,13 +30,27 @@ def light_on_dark(answer: Any) -> str:
 
 
 def centre_of_mass(answer: Any) -> str:
-    ink = np.zeros((10, 12))
-    ink[2, 3], ink[6, 11] = 240, 80
-    got = np.asarray(answer(ink), float)
-    require(got.shape == (2,), "Return two numbers: the row and the column.")
-    require(not np.allclose(got, (5, 3)), "The row comes first, then the column.")
-    require(not np.allclose(got, (4, 7)), "That counts all ink alike. Bright pixels weigh more.")
-    require(np.allclose(got, (3, 5)), f"It should be (3, 5), not {got}. Divide by the total ink.")
+    for shape, dots in (
+        ((10, 12), {(2, 3): 240, (6, 11): 80}),
+        ((28, 28), {(20, 1): 10, (5, 9): 200, (6, 17): 90}),
+        ((5, 4), {(0, 3): 1, (4, 0): 4}),
+    ):
+        ink = np.zeros(shape)
+        for place, value in dots.items():
+            ink[place] = value
+        got = np.asarray(answer(ink), float)
+        wanted = np.average(list(dots), axis=0, weights=list(dots.values()))
+        require(got.shape == (2,), "Return two numbers: the row and the column.")
+        require(not np.allclose(got, wanted[::-1]), "The row comes first, then the column.")
+        require(
+            not np.allclose(got, np.mean(list(dots), axis=0)),
+            "That counts all ink alike. Bright pixels weigh more.",
+        )
+        require(
+            np.allclose(got, wanted),
+            f"It should be {wanted.round(2)}, not {got.round(2)}. Multiply each position by its "
+            "ink, add up, and divide by the total ink.",
+        )
     return "Every MNIST digit has this point within half a pixel of (14, 14)."
 
 
@@ -49,3 +69,21 @@ def turn(answer: Any) -> str:
     corners = np.asarray(answer(np.ones_like(bars), training=True))[:, 0, 0]
     require(corners.min() < 0.1, "The corners are filled with copied ink, not black.")
     return "Put such a layer at the start of a model, and `fit` uses it while `predict` does not."
+
+
+def robust(answer: Any) -> str:
+    images, labels = clothes.held_out()
+    in_use = clothes.carelessly_placed((images, labels))
+    try:
+        accuracy = require_accuracy(answer, in_use, in_use, 0.73)
+    except Underfit as shortfall:
+        neat = accuracy_of(answer, images, labels)
+        for name, changed in (("mirrored", images[:, :, ::-1]), ("moved", np.roll(images, 3, 2))):
+            share = accuracy_of(answer, changed, labels)
+            require(
+                share > neat - 0.08,
+                f"{shortfall.score} It gets {neat:.0%} of neat pictures right, but {share:.0%} "
+                f"when they are {name}. Which augmentation layer would prepare it for that?",
+            )
+        raise
+    return f"{accuracy:.1%} on pictures as they are in use, from neat training pictures alone."

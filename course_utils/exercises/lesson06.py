@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from course_utils.data import mnist
+from course_utils.data import clothes, mnist
 from course_utils.exercises.checking import require
+from course_utils.exercises.files import open_file, require_file_accuracy
 from course_utils.export.bundle import open_bundle
 from course_utils.export.convert import to_tflite
 from course_utils.export.litert import LiteModel, load_interpreter
@@ -31,23 +32,52 @@ def _reference_tflite() -> bytes:
 
 
 def quantise(answer: Any) -> str:
-    weights = np.array([0.72, -1.4, 0.33, 0.05, -0.59, 0.95])
-    for bits, steps in ((8, 127), (4, 7)):
-        got, step = np.asarray(answer(weights.copy(), bits)), 1.4 / steps
-        require(np.abs(got).max() < 2, "Those are the stored steps. Multiply by the step again.")
+    for weights, bits in (
+        (np.array([0.72, -1.4, 0.33, 0.05, -0.59, 0.95]), 8),
+        (np.array([0.72, -1.4, 0.33, 0.05, -0.59, 0.95]), 4),
+        (np.array([[0.021, -0.004], [0.05, -0.031]]), 3),
+        (np.array([3.3, -0.2, 7.5, -6.1]), 6),
+    ):
+        largest, steps = np.abs(weights).max(), 2 ** (bits - 1) - 1
+        got, stored = np.asarray(answer(weights.copy(), bits)), np.round(weights / largest * steps)
+        require(got.shape == weights.shape, "Return an array of the same shape as `weights`.")
         require(
-            np.allclose(got, np.round(weights / step) * step),
-            f"With {bits} bits, each weight should go to the nearest multiple of {step:.4f}: "
-            f"the largest size, 1.4, over {steps}.",
+            not np.allclose(got, stored), "Those are the stored steps. Multiply by the step again."
+        )
+        require(
+            np.allclose(got, stored * largest / steps),
+            f"With {bits} bits, each weight should go to the nearest multiple of "
+            f"{largest / steps:.4f}: the largest size, {largest}, divided by {steps}.",
         )
     return "No weight moves by more than half a step."
 
 
 def agreement(answer: Any) -> str:
-    first = np.array([[0.8, 0.1, 0.1], [0.2, 0.7, 0.1], [0.4, 0.3, 0.3], [0.1, 0.1, 0.8]])
-    second = np.array([[0.7, 0.15, 0.15], [0.3, 0.5, 0.2], [0.2, 0.6, 0.2], [0.2, 0.2, 0.6]])
-    got = answer(first, second)
-    require(np.ndim(got) == 0 and got <= 1, "Return one number, the share from 0 to 1.")
-    require(got > 0, "The probabilities always differ a little. Compare the classes they pick.")
-    require(np.isclose(got, 0.75), f"They agree on 3 rows of 4, not {got:.0%}. Check the axis.")
+    rng = np.random.default_rng(0)
+    for count, classes, same in ((4, 3, 3), (10, 5, 9), (7, 10, 2), (6, 2, 6)):
+        picks = rng.integers(0, classes, count)
+        other_picks = (picks + (np.arange(count) >= same)) % classes
+        first, second = (
+            0.6 * np.eye(classes)[chosen] + 0.4 * rng.dirichlet(np.ones(classes), count)
+            for chosen in (picks, other_picks)
+        )
+        got = answer(first, second)
+        require(np.ndim(got) == 0 and got <= 1, "Return one number, the share from 0 to 1.")
+        require(got > 0, "The probabilities always differ a little. Compare the classes they pick.")
+        require(
+            np.isclose(got, same / count),
+            f"They pick the same class in {same} rows of {count}, not in {got:.0%}. "
+            "Use `==`, and check the axis.",
+        )
     return "This works on any pictures, with or without labels."
+
+
+def small_file(answer: Any) -> str:
+    model = open_file(answer, (28, 28, 1), 10)
+    require(
+        len(answer) <= 40_000,
+        f"The file has {len(answer):,} bytes, and must fit in 40,000. Quantise it if you have not. "
+        "Otherwise use fewer filters, or pool again before the dense layer.",
+    )
+    accuracy = require_file_accuracy(model, clothes.held_out(), 0.83)
+    return f"{accuracy:.1%} from {len(answer):,} bytes, scored through the file itself."

@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from course_utils.data import clothes
 from course_utils.exercises.checking import require
+from course_utils.exercises.files import open_file, require_file_accuracy
 
 
 def download_size(answer: Callable[..., Any]) -> str:
-    for shapes, numbers in (([[3, 3, 1, 8], [8]], 80), ([[5, 5, 2, 4], [4], [64, 10], [10]], 854)):
-        size = answer(shapes)
+    another = np.random.default_rng().integers(2, 9, (3, 2)).tolist()
+    for shapes in ([[3, 3, 1, 8], [8]], [[5, 5, 2, 4], [4], [64, 10], [10]], [[7]], another):
+        size, numbers = answer(shapes), sum(np.prod(shape) for shape in shapes)
         require(np.ndim(size) == 0, "Give one number: the total for all the arrays.")
         require(size != numbers, "That is how many numbers there are. Each takes 4 bytes.")
         require(size != 32 * numbers, "That is the size in bits. A byte is 8 bits.")
@@ -25,6 +28,7 @@ def download_size(answer: Callable[..., Any]) -> str:
 def prepare(answer: Callable[..., Any]) -> str:
     canvas = np.full((280, 280), 255, np.uint8)
     canvas[43:236, 104:127] = canvas[43:58, 104:215] = 0
+    canvas[200:] = np.random.default_rng(0).integers(0, 256, (80, 280))
     means = canvas.reshape(28, 10, 28, 10).mean(axis=(1, 3))
     batch = np.asarray(answer(canvas), float)
     require(
@@ -41,7 +45,7 @@ def prepare(answer: Callable[..., Any]) -> str:
     )
     require(
         np.allclose(picture, 255 - means, atol=1),
-        "Each pixel should be 255 less the mean of its 10 × 10 block, so that edges come out grey.",
+        "Each pixel should be 255 minus the mean of its 10 × 10 block, so that edges are grey.",
     )
     return "Those are the page's steps, in NumPy."
 
@@ -51,6 +55,7 @@ def top_three(answer: Callable[..., Any]) -> str:
     for shares, wanted in (
         ([0.05, 0.2, 0.1, 0.5, 0.15], ["fig", "apple", "lime"]),
         ([0.3, 0.02, 0.6, 0.05, 0.03], ["plum", "pear", "fig"]),
+        ([0.25, 0.02, 0.05, 0.08, 0.6], ["lime", "pear", "fig"]),
     ):
         given = list(answer(np.array(shares), list(labels)))
         require(len(given) == 3, f"Give three labels. You gave {len(given)}.")
@@ -64,3 +69,14 @@ def top_three(answer: Callable[..., Any]) -> str:
             f"For {shares} and {labels}, the likeliest are {wanted}. You gave {given}.",
         )
     return "That is how the app chooses its three bars."
+
+
+def app_file(answer: Any) -> str:
+    accuracy = require_file_accuracy(
+        open_file(answer, (280, 280, 1), 10),
+        clothes.held_out(),
+        0.78,
+        prepare=lambda image: 255 - image.repeat(10, axis=0).repeat(10, axis=1),
+        faults={"It does better on light-on-dark pictures. Invert inside the model.": np.invert},
+    )
+    return f"{accuracy:.1%}, and any app can use this file with no preparation of its own."

@@ -11,6 +11,14 @@ from course_utils.exercises.checking import Wrong, require
 OVERFITTING_GAP = 0.08  # between the accuracies on training and on held-out examples
 
 
+class Underfit(Wrong):
+    """A model below its mark, with none of the usual faults. A checker may know more."""
+
+    def __init__(self, score: str, advice: str) -> None:
+        super().__init__(f"{score} {advice}")
+        self.score = score
+
+
 def require_classifier(model: Any, input_shape: tuple[int, ...], classes: int) -> None:
     """A built Keras model, trained or not, that turns this input into a score for each class."""
     require_model(model)
@@ -100,9 +108,10 @@ def _loss(outputs: Any, labels: Any) -> float:
 
 
 def _require_trained_on_whole_pixels(model: Any, images: Any, labels: Any) -> None:
+    """A model that learned from divided pixels is far too sure of itself on whole ones."""
     as_given, divided = (_loss(outputs_of(model, x), labels) for x in (images, images / 255))
     guessing = np.log(labels.max() + 1.0)
-    if divided < min(as_given, guessing - 0.1):
+    if divided < min(as_given - 0.3, guessing - 0.01):
         require_scaled_once(model)
         raise Wrong(
             "The pixels were scaled twice in training: the images were divided by 255, and the "
@@ -157,4 +166,4 @@ def require_accuracy(
         f"{score} It gets {seen:.1%} of its training examples right, so it is overfitting. "
         f"{against_overfitting}",
     )
-    raise Wrong(f"{score} {advice}")
+    raise Underfit(score, advice)

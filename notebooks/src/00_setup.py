@@ -12,10 +12,10 @@
 #
 # **Time:** about 15 minutes.
 #
-# This page is a **notebook**: text, and grey **cells** of Python that you can run and change. Click
-# a cell and press **Shift+Enter** to run it and move on. Run them from top to bottom. The first
-# three are the same in every lesson: they install the course if you are in Colab, hold a few
-# settings, and load the libraries.
+# Each lesson is a **notebook**: text, and grey **cells** of Python. Once you have it open in
+# JupyterLab or Colab, you can change the cells and run them, one at a time, from top to bottom.
+# There, **Shift+Enter** runs a cell and moves to the next. The first cells are alike in every
+# lesson: they hold a few settings, and load the libraries.
 
 # %% tags=["parameters"]
 profile = None  # "quick" does a little of everything, for tests
@@ -78,8 +78,8 @@ show_images(new_images[:10], answers, title="Digits that it has never seen, and 
 # %% [markdown]
 # You have just trained a **neural network**. A **model** is a function with adjustable numbers
 # inside it, and a neural network is a model made of simple steps called **layers**. The numbers
-# began random. **Training** nudged them, again and again, towards the right answer for each of
-# 55,000 examples. That right answer is the example's **label**.
+# began random. **Training** moved them a little, again and again, towards the right answer for each
+# of 55,000 examples. That right answer is the example's **label**.
 #
 # Ten digits prove little, so let us count how many of the 5,000 unseen ones it reads correctly.
 # That share is its **accuracy**.
@@ -142,7 +142,8 @@ captions = [f"{a}, not {b}" for a, b in zip(answers[wrong], new_labels[wrong], s
 show_images(new_images[wrong][:20], captions, title=f"20 of its {wrong.sum()} mistakes")
 
 # %% [markdown]
-# Some are scrawls, but you can read most of them at a glance. There is plenty of room to improve.
+# Some are badly written, but you can read most of them at a glance. There is plenty of room to
+# improve.
 #
 # ## When something goes wrong
 #
@@ -154,7 +155,7 @@ show_images(new_images[wrong][:20], captions, title=f"20 of its {wrong.sum()} mi
 # | `NameError` | A cell above has not run. Run the cells from the top. |
 # | `[*]` beside a cell | It is still working. The ■ button stops it. |
 # | Results that make no sense | Restart the kernel (in Colab, the session) and run all. |
-# | An error from an `import` | Run `course doctor` in a terminal. It names the cure. |
+# | An error from an `import` | Run `course doctor` in a terminal. It says how to fix it. |
 #
 # Your numbers may differ a little from those in the text. Training involves chance, and computers
 # round differently.
@@ -191,8 +192,10 @@ show_images(new_images[wrong][:20], captions, title=f"20 of its {wrong.sum()} mi
 # ## Next
 #
 # Lessons 01 to 04 take those steps slowly, and reach 99%. In 05 to 07 the model learns to read
-# *your* handwriting and moves to your phone. In 08 to 10 you classify photos, ending with your own,
-# and 11 scales it all up.
+# *your* handwriting and moves to your phone. In 08 to 10 you classify photos, ending with your own.
+# From lesson 02 on, you train a model yourself in every lesson, and each of those three parts ends
+# with a project. Lesson 11 scales it all up, and lesson 12 shows how to work without the course's
+# helpers.
 #
 # It begins with the data: [01 · What does a picture look like to a computer?](01_data.ipynb)
 

@@ -5,15 +5,16 @@
 # numbers that are not what someone assumed: the wrong shape, the wrong range, the wrong label. This
 # lesson teaches you to look.
 #
-# **You will** open an image as a table of numbers, load the same digits in the three forms that you
-# will meet online, split them so that your scores are honest, and feed them to a model in batches.
+# **You will** open an image as a table of numbers, learn the NumPy that the course needs, load the
+# same digits in the three forms that you will meet online, split them so that your scores are
+# honest, and feed them to a model in batches.
 #
-# **Time:** about 40 minutes.
+# **Time:** about 50 minutes.
 
 # %% tags=["parameters"]
 profile = None  # "quick" does a little of everything, for tests
 seed = 0  # another number gives other random choices
-kaggle_csv = None  # the path of Kaggle's train.csv, if you have it
+kaggle_csv = None  # the path of Kaggle's train.csv; on Windows write it as r"C:\data\train.csv"
 data_dir = None  # a folder to search before any download
 output_dir = None  # where results go; None is your course folder
 
@@ -32,6 +33,7 @@ import tensorflow as tf
 
 from course_utils.data import mnist
 from course_utils.exercises import check
+from course_utils.plots.diagrams import show_diagram
 from course_utils.plots.images import show_images, show_numbers
 
 # %% [markdown]
@@ -67,9 +69,15 @@ show_numbers(images[0], title=f"images[0], labelled {labels[0]}")
 # *light* on *dark*, that the digit is centred, and that it has a margin. Every MNIST digit is like
 # that. Yours will not be, which is the story of lesson 05.
 #
-# Because an image is an array, editing it is indexing and arithmetic. Give an index or a slice for
-# each axis, with commas between. Rows come first, and are counted from the top. `:` means all, and
-# `::-1` means all, backwards.
+# ## The NumPy that you need
+#
+# Four ideas cover nearly all the NumPy in this course. Come back here whenever a line puzzles you.
+#
+# **1. Indexing.** Give an index or a slice for each axis, with commas between. Rows come first, and
+# are counted from the top. `:` means all, and `::-1` means all, backwards.
+#
+# **2. Arithmetic** works on every number at once, with no loop. `255 - five` takes each pixel from
+# 255.
 
 # %%
 five = images[0]
@@ -77,13 +85,42 @@ edits = {"five[:14]": five[:14], "five[:, ::-1]": five[:, ::-1], "255 - five": 2
 show_images(list(edits.values()), list(edits), title="Crop, mirror, invert")
 
 # %% [markdown]
-# You can also add up along an axis, and *the axis that you name disappears*. `mean`, `max` and
-# `argmax` work alike, and we will use them in every lesson.
+# **3. Axes.** `sum`, `mean` and `max` work along an axis, and *the axis that you name disappears*.
+# So does `argmax`, which gives the position of the largest number, and not the number itself.
 
 # %%
-small = np.array([[1, 2, 3], [10, 20, 30]])
-print("axis=1, one number for each row:   ", small.sum(axis=1))
-print("axis=0, one number for each column:", small.sum(axis=0))
+small = np.array([[1, 5, 3], [10, 20, 30]])
+print("sum of each row:    ", small.sum(axis=1))
+print("sum of each column: ", small.sum(axis=0))
+print("argmax of each row: ", small.argmax(axis=1))
+
+# %% [markdown]
+# **4. Choosing.** A comparison gives an array of `True` and `False`, called a **mask**. As an
+# index, it keeps the items marked `True`. `True` counts as 1, so a mask's sum is a count and its
+# mean is a share. A list of positions works as an index too.
+
+# %%
+is_seven = labels == 7
+print(is_seven.sum(), "sevens, which is a share of", is_seven.mean().round(3))
+print("only the sevens:  ", images[is_seven].shape)
+print("labels 2, 0 and 4:", labels[[2, 0, 4]])
+
+# %% [markdown]
+# ### Exercise: the average digit
+#
+# Return the mean of all the images whose label is `digit`. The result is one blurry image.
+
+
+# %% tags=["exercise"]
+def average_of(images, labels, digit):
+    # <solution>
+    return images[labels == digit].mean(axis=0)
+    # </solution>
+
+
+check("01.average_of", average_of)
+# hint: First keep the right images, with a mask. That gives an array of shape `(n, 28, 28)`.
+# hint: You want the first axis to disappear, so use `.mean(axis=0)`.
 
 # %% [markdown]
 # ## Channels
@@ -100,7 +137,13 @@ parts = [cat, cat[:, :, 0], cat[:, :, 1], cat[:, :, 2]]
 show_images(parts, ["all three", "red", "green", "blue"], title="A photo is three grey images")
 
 # %% [markdown]
-# The ginger fur is bright in the red channel and dark in the blue. Keras wants the channel axis
+# The orange fur is bright in the red channel and dark in the blue. So this is all that an image is:
+
+# %%
+show_diagram("pixels")
+
+# %% [markdown]
+# Keras wants the channel axis
 # even when there is only one channel, so a set of images always has the shape `(images, height,
 # width, channels)`. Indexing with `None` adds an axis of length 1, and `...` stands for all the
 # axes before it. (This `...` is real code, not a blank to fill.)
@@ -113,7 +156,7 @@ images[..., None].shape
 #
 # Networks learn best from numbers near 0 and 1, so pixels are divided by 255 first. That needs a
 # type with fractions, and `float32` is the usual one. Whole-number types also hold a trap: they
-# wrap round in silence.
+# start again from 0 after 255, with no warning.
 
 # %%
 pixel = np.array([200], dtype="uint8")
@@ -165,7 +208,11 @@ print(f"Always answering the commonest digit scores {commonest:.1%}")
 # | **Training set** | the model learns from it | homework |
 # | **Validation set** | *you* learn from it, to choose between models | a mock exam |
 # | **Test set** | it reports the final score, once | the real exam |
-#
+
+# %%
+show_diagram("splits")
+
+# %% [markdown]
 # Why three? If you try twenty models and keep the one with the best score, part of that score is
 # luck, and you have picked the luck too. Only a set that played no part in the choice can tell you
 # how good the winner is.
@@ -230,7 +277,7 @@ batches = (
     .batch(32)
     .prefetch(2)  # get the next batches ready while the model works
 )
-print(len(batches), "batches an epoch")
+print(len(batches), "batches per epoch")
 
 # %%
 batch_images, batch_labels = next(iter(batches))
@@ -251,7 +298,7 @@ trained_on = set(shuffled.skip(20).as_numpy_iterator())
 print(len(held_out & trained_on), "of the 20 held-out examples are also in the training set")
 
 # %% [markdown]
-# Each pass shuffles afresh, so most of the "unseen" examples get trained on. This is a **leak**,
+# Each pass shuffles again, so most of the "unseen" examples get trained on. This is a **leak**,
 # and it makes a model look better than it is. Split first, once; shuffle afterwards.
 #
 # ### Exercise: build a pipeline
@@ -362,7 +409,7 @@ show_images(csv_images[:10], csv_labels, title="Ten rows of the CSV, as pictures
 # - Train on one set, choose on a second, and report on a third. Split once, before any shuffling
 #   pipeline.
 # - tf.data shuffles, batches and prefetches.
-# - Arrays, TFDS and CSV are three wrappers round the same numbers.
+# - Arrays, TFDS and CSV are three ways to store the same numbers.
 #
 # ## Next
 #

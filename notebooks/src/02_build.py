@@ -4,10 +4,10 @@
 # A 7 is a bar on top of a slanted line, wherever it sits and whoever wrote it. But a network is
 # handed 784 separate numbers. How does it get from those to bars and lines?
 #
-# **You will** build a network that knows nothing about shapes, work a convolution by hand, and then
-# build three classic networks and account for every number in them.
+# **You will** build a network that knows nothing about shapes, work out softmax and a convolution
+# by hand, build three classic networks, and then train one of your own on clothes.
 #
-# **Time:** about 45 minutes.
+# **Time:** about 75 minutes.
 
 # %% tags=["parameters"]
 profile = None  # "quick" does a little of everything, for tests
@@ -21,20 +21,23 @@ from course_utils.runtime import start
 
 run = start(profile, seed, data_dir, output_dir)
 epochs = epochs or run.pick(full=3, quick=1)
+limit = run.pick(full=None, quick=8_000)  # how many digits to train on; None is all
 
 # %% tags=["imports"]
 import keras
 import numpy as np
 from keras import layers
 
-from course_utils.data import mnist
+from course_utils.data import clothes, mnist
 from course_utils.exercises import check
+from course_utils.explorables import explore
+from course_utils.plots.diagrams import show_diagram
 from course_utils.plots.images import show_channels, show_images
 from course_utils.plots.networks import show_layers
 from course_utils.plots.training import show_bars
 
 # %%
-(images, labels), (val_images, val_labels) = mnist.train_and_validation(run.pick(None, 10_000))
+(images, labels), (val_images, val_labels) = mnist.train_and_validation(limit)
 
 # %% [markdown]
 # ## The simplest network
@@ -43,7 +46,11 @@ from course_utils.plots.training import show_bars
 # up the results, and add one more number, the **bias**. One such sum is a **unit**, and a layer of
 # units that each see every input is **dense**. Weights and biases together are the model's
 # **parameters**: the numbers that training adjusts.
-#
+
+# %%
+show_diagram("dense-unit")
+
+# %% [markdown]
 # `Sequential` passes an image through a list of layers, in order.
 
 # %%
@@ -59,29 +66,51 @@ dense = keras.Sequential(
 print(f"{dense.count_params():,} parameters")
 
 # %% [markdown]
-# That is 784 weights and a bias for each of 10 units: 7,850. An **activation** is a function
-# applied to a layer's results, and **softmax** is the one that turns ten scores into ten
-# probabilities.
+# That is 784 weights and a bias for each of 10 units: 7,850.
 #
-# Training is the subject of the next lesson. For today, this function does it, and returns the
-# accuracy on the validation set. Training carries on from a model's present weights, so to start
-# afresh, first rerun the cell that builds it.
+# ## From scores to probabilities
+#
+# The ten scores can be any numbers, large or small, positive or negative. These raw scores are
+# called **logits**. An **activation** is a function applied to a layer's results, and **softmax**
+# is the one that turns logits into probabilities. It has two steps. `np.exp` makes every number
+# positive, and keeps their order. Dividing by the total then makes them add up to 1.
 
 # %%
-import tensorflow as tf
+show_diagram("softmax")
 
+# %% [markdown]
+# ### Exercise: softmax by hand
+#
+# Turn an array of logits into an array of probabilities.
+
+
+# %% tags=["exercise"]
+def softmax(logits):
+    # <solution>
+    powers = np.exp(logits)
+    return powers / powers.sum()
+    # </solution>
+
+
+check("02.softmax", softmax)
+# hint: Apply `np.exp` to the whole array, and give the result a name.
+# hint: Divide that array by its own `.sum()`.
+
+# %% [markdown]
+# ## A first training run
+#
+# Training is the subject of the next lesson. For today it is two lines, which you will use in every
+# lesson: `compile` says how to learn, and `fit` does it. `evaluate` then scores the model on the
+# validation set. `fit` carries on from the weights that a model has, so to start again, first rerun
+# the cell that builds it.
+
+# %%
+dense.compile(optimizer="adam", loss="sparse_categorical_crossentropy", metrics=["accuracy"])
+history = dense.fit(images, labels, batch_size=64, epochs=epochs)
+
+# %%
 scores = {}
-
-
-def train_and_score(model):
-    pairs = tf.data.Dataset.from_tensor_slices((images, labels)).shuffle(len(images))
-    model.compile("adam", "sparse_categorical_crossentropy", metrics=["accuracy"])
-    model.fit(pairs.batch(64).with_options(run.data_options), epochs=epochs)
-    return model.evaluate(val_images, val_labels, batch_size=500, verbose=0)[1]
-
-
-# %%
-scores["dense"] = train_and_score(dense)
+loss, scores["dense"] = dense.evaluate(val_images, val_labels, verbose=0)
 print(f"{scores['dense']:.1%} on the validation set")
 
 # %% [markdown]
@@ -93,16 +122,20 @@ show_channels(weights.reshape(28, 28, 10), title="The weights of each digit's un
 
 # %% [markdown]
 # Red is evidence for the digit, and blue is evidence against. The unit for 0 likes a ring of ink
-# and dislikes any in the middle. Each unit is a blurry stencil, fixed in place: a stroke two pixels
+# and dislikes any in the middle. Each unit is a blurry pattern, fixed in place: a stroke two pixels
 # to the left meets different weights altogether. We need something that finds a stroke *wherever*
 # it is.
 #
 # ## A convolution by hand
 #
-# Take a tiny stencil, say 3 by 3, called a **filter** or kernel. Lay it on a corner of the image,
-# multiply each pixel by the weight on top of it, and add up the nine results. Slide it one pixel
-# along and do it again, all over the image. That is a **convolution**.
-#
+# Take a tiny pattern of weights, say 3 by 3, called a **filter** or kernel. Lay it on a corner of
+# the image, multiply each pixel by the weight on top of it, and add up the nine results. Slide it
+# one pixel along and do it again, all over the image. That is a **convolution**.
+
+# %%
+show_diagram("convolution")
+
+# %% [markdown]
 # This filter gives a large sum wherever there is dark above and light below.
 
 # %%
@@ -126,10 +159,18 @@ show_channels(pair, ["the digit", "the sums"], title="One filter, slid over a 7"
 # anywhere. The map is 26 by 26, because a 3 by 3 filter has only 26 places to stand in each
 # direction.
 #
-# ### Exercise: find upright edges
+# Two settings change that size. The **stride** is how many pixels the filter moves at a time.
+# **Padding** is a border of zeros round the input, which gives the filter more places to stand.
+# Move the window below, change the filter and the stride, and answer its question.
+
+# %%
+explore("convolution")
+
+# %% [markdown]
+# ### Exercise: find vertical edges
 #
 # Make a 3 by 3 filter whose sum is positive where the image is dark on the left and light on the
-# right. It should give zero on a flat area and on a level edge.
+# right. It should give zero on a flat area and on a horizontal edge.
 
 # %% tags=["exercise"]
 # <solution>
@@ -160,15 +201,20 @@ print("The same as by hand:", same)
 # useful ones. A layer has many, and each makes one channel of its output.
 #
 # Two small steps usually follow. **ReLU** is an activation that turns negative numbers into zero.
-# Without some such bend, a stack of layers would be sums of sums, and could do no more than a
-# single layer. **Max pooling** keeps the largest number in each 2 by 2 block. That halves the
-# height and width, and forgets exactly where the edge was.
+# Without an activation, a stack of layers could do no more than a single layer, because sums of
+# sums are still just sums. **Max pooling** keeps the largest number in each 2 by 2 block. That
+# halves the height and width, and forgets exactly where the edge was.
+
+# %%
+show_diagram("pooling")
 
 # %%
 after_relu = layers.ReLU()(by_keras)
 after_pooling = layers.MaxPooling2D()(after_relu)
 maps = [after_relu[0] * 85, after_pooling[0] * 85]  # 85 makes the largest sum, 3, white
-show_images(maps, ["ReLU: 26 × 26", "pooled: 13 × 13"], title="Keep the good news, then shrink")
+show_images(
+    maps, ["ReLU: 26 × 26", "pooled: 13 × 13"], title="The 7's feature map, after each step"
+)
 
 # %% [markdown]
 # ## Classic 1: one convolution
@@ -205,7 +251,9 @@ one_conv.summary()
 # 54,410, nearly all of them in the last layer.
 
 # %%
-scores["one_conv"] = train_and_score(one_conv)
+one_conv.compile(optimizer="adam", loss="sparse_categorical_crossentropy", metrics=["accuracy"])
+history = one_conv.fit(images, labels, batch_size=64, epochs=epochs)
+loss, scores["one_conv"] = one_conv.evaluate(val_images, val_labels, verbose=0)
 print(f"{scores['one_conv']:.1%} on the validation set")
 
 # %% [markdown]
@@ -256,7 +304,11 @@ tiny_vgg = keras.Sequential(
 
 # %%
 show_layers(tiny_vgg)
-scores["tiny_vgg"] = train_and_score(tiny_vgg)
+
+# %%
+tiny_vgg.compile(optimizer="adam", loss="sparse_categorical_crossentropy", metrics=["accuracy"])
+history = tiny_vgg.fit(images, labels, batch_size=64, epochs=epochs)
+loss, scores["tiny_vgg"] = tiny_vgg.evaluate(val_images, val_labels, verbose=0)
 
 # %%
 models = [dense, one_conv, tiny_vgg]
@@ -267,9 +319,16 @@ show_bars(mistakes, title="Shorter is better", label="share of validation digits
 # TinyVGG has 4,440 parameters, fewer than the dense network, and comes within a point of a CNN
 # twelve times its size. How a network is arranged matters more than how big it is.
 #
+# Now look inside the TinyVGG that you have just trained. Draw a 1, and then add a bar to make it a
+# 7. Which maps change?
+
+# %%
+explore("network", tiny_vgg)
+
+# %% [markdown]
 # ## Classic 3: a deep network
 #
-# The last one has two new things. `padding="same"` surrounds the input with zeros, so that a
+# The last one has two new things. `padding="same"` adds just enough padding that a
 # convolution keeps its height and width. `Dropout` guards against memorising, and the next lesson
 # shows how.
 
@@ -301,13 +360,13 @@ show_layers(deep)
 # %% [markdown]
 # This is the usual pattern: the maps get smaller and more numerous, trading *where* for *what*. It
 # has 2,784,330 parameters, most of them in the first dense layer. We will not train it, because
-# that takes many minutes on a laptop. The next lesson passes 99% in seconds with a far smaller one.
+# that takes many minutes on a laptop. The next lesson reaches 99% in seconds with a far smaller
+# one.
 #
 # ### Exercise: design your own
 #
 # Build a CNN for these digits with at least two convolutions and fewer than 10,000 parameters. It
-# should take pixels from 0 to 255, and give ten probabilities. When it passes, try
-# `train_and_score(my_model)` in a new cell.
+# should take pixels from 0 to 255, and give ten probabilities.
 
 # %% tags=["exercise"]
 # <solution>
@@ -332,6 +391,44 @@ check("02.my_model", my_model)
 #   fewer, leave it much less to read.
 
 # %% [markdown]
+# ## Your turn: a network for clothes
+#
+# **Fashion-MNIST** has the same shape as MNIST, but its ten classes are kinds of clothing, and they
+# are harder to tell apart.
+
+# %%
+(some_clothes, kinds), _ = clothes.train_and_validation()
+show_images(some_clothes[:20], [clothes.LABELS[kind] for kind in kinds], title="New data: clothes")
+
+# %% [markdown]
+# Build a CNN, compile it, and train it on the 8,000 pictures. Try to write it without copying. The
+# check scores your model on 1,000 **held-out** pictures, which means that they are kept out of
+# training. **Reach 84%.**
+
+# %% tags=["exercise", "task"]
+(x_train, y_train), (x_val, y_val) = clothes.train_and_validation()  # x is images, y is labels
+# <solution>
+clothes_cnn = keras.Sequential(
+    [
+        keras.Input((28, 28, 1)),
+        layers.Rescaling(1 / 255),
+        layers.Conv2D(32, 3, activation="relu"),
+        layers.MaxPooling2D(),
+        layers.Flatten(),
+        layers.Dense(10, activation="softmax"),
+    ]
+)
+clothes_cnn.compile(optimizer="adam", loss="sparse_categorical_crossentropy", metrics=["accuracy"])
+clothes_cnn.fit(x_train, y_train, epochs=8)
+print("validation loss and accuracy:", clothes_cnn.evaluate(x_val, y_val, verbose=0))
+# </solution>
+
+check("02.clothes_cnn", clothes_cnn)
+# hint: There are three steps: `keras.Sequential([...])`, then `compile`, then `fit`. The layers of
+#   `one_conv` are a good start.
+# hint: With 8,000 pictures an epoch is short, so you need more of them. Try `epochs=8`.
+
+# %% [markdown]
 # ## Quiz
 
 # %% [markdown] tags=["quiz"]
@@ -351,13 +448,14 @@ check("02.my_model", my_model)
 # **3. Why put ReLU between layers?**
 # - [ ] To make the outputs add up to 1 | That is softmax, at the very end.
 # - [ ] To make the feature maps smaller | That is pooling.
-# - [x] To make depth useful | Sums of sums are still just sums. Without the bend, ten layers could
+# - [x] To make depth useful | Sums of sums are still just sums. Without it, ten layers could
 #   do no more than one.
 
 # %% [markdown]
 # ## Recap
 #
-# - A dense unit is a stencil fixed in place. A convolution slides a small filter everywhere, and so
+# - Softmax turns logits into probabilities.
+# - A dense unit is a pattern fixed in place. A convolution slides a small filter everywhere, and so
 #   needs few parameters.
 # - ReLU makes depth useful, and pooling shrinks the maps.
 # - A CNN repeats those steps, then flattens, and ends in a dense layer with softmax.
@@ -365,7 +463,7 @@ check("02.my_model", my_model)
 #
 # ## Next
 #
-# We let `fit` do the magic. Time to open it up: [03 · How does a network learn?](03_train.ipynb)
+# What did `fit` do? [03 · How does a network learn?](03_train.ipynb)
 
 # %% tags=["results"]
 from course_utils.runtime import record

@@ -4,15 +4,15 @@
 # A new network is thousands of random numbers. A few seconds later it can read. Nobody told it what
 # a loop or a stroke is, so what happened in between?
 #
-# **You will** take one learning step by hand, read training curves, make a network overfit and then
-# rein it in, compare three optimizers, and reach 99% in a single epoch.
+# **You will** take one learning step by hand, find a learning rate, read training curves, make a
+# network overfit, and fix it in two ways. An optional last part reaches 99% in a single epoch.
 #
-# **Time:** about an hour.
+# **Time:** about an hour, and 20 minutes for the optional part.
 
 # %% tags=["parameters"]
 profile = None  # "quick" does a little of everything, for tests
 seed = 0  # another number gives other random choices
-epochs = None  # for the first model; None lets the lesson choose
+epochs = None  # for the model that you keep; None lets the lesson choose
 data_dir = None  # a folder to search before any download
 output_dir = None  # where results go; None is your course folder
 
@@ -21,6 +21,7 @@ from course_utils.runtime import start
 
 run = start(profile, seed, data_dir, output_dir)
 epochs = epochs or run.pick(full=4, quick=1)
+limit = run.pick(full=None, quick=8_000)  # how many digits to train on; None is all
 
 # %% tags=["imports"]
 import time
@@ -30,51 +31,44 @@ import numpy as np
 import tensorflow as tf
 from keras import layers
 
-from course_utils.data import mnist
+from course_utils.data import clothes, mnist
 from course_utils.exercises import check
-from course_utils.plots.training import show_bars, show_curves, show_lines
-
-# %% [markdown]
-# We need the data, and the pipeline of lesson 01. (`run.data_options` turns off a tf.data feature
-# that can idle between epochs.)
+from course_utils.explorables import explore
+from course_utils.plots.diagrams import show_diagram
+from course_utils.plots.training import live_curves, show_bars, show_curves, show_lines
 
 # %%
-(images, labels), (val_images, val_labels) = mnist.train_and_validation(run.pick(None, 8_000))
-
-
-# %% tags=["recipe"]
-def batches(images, labels, size):
-    pairs = tf.data.Dataset.from_tensor_slices((images, labels)).shuffle(len(images))
-    return pairs.batch(size).prefetch(2).with_options(run.data_options)
-
+(images, labels), (val_images, val_labels) = mnist.train_and_validation(limit)
 
 # %% [markdown]
-# And the one-convolution network of lesson 02, in a function, so that each experiment gets a fresh
-# one.
+# Here is a small CNN, made of the layers of lesson 02. It is in a function, so that each experiment
+# can start with a new one.
 
 
 # %%
-def one_conv():
+def small_cnn():
     return keras.Sequential(
         [
             keras.Input((28, 28, 1)),
             layers.Rescaling(1 / 255),
+            layers.Conv2D(16, 5, strides=2, activation="relu"),
             layers.Conv2D(32, 3, activation="relu"),
             layers.MaxPooling2D(),
             layers.Flatten(),
+            layers.Dense(128, activation="relu"),
             layers.Dense(10, activation="softmax"),
         ]
     )
 
 
 # %%
-novice = one_conv()
+novice = small_cnn()
 guess = novice(images[:1]).numpy()[0]
 show_bars(dict(enumerate(guess)), title=f"Untrained, shown a {labels[0]}", label="probability")
 
 # %% [markdown]
 # About a tenth each: it has no idea. (Calling a model like a function is a quick `predict`, for one
-# batch. Later we add `training=False`, to say that we are only using it.)
+# batch.)
 #
 # ## Loss: one number for how wrong
 #
@@ -92,13 +86,17 @@ for probability in (0.99, 0.5, 0.1, 0.001):
 
 # %% [markdown]
 # Being sure and right costs almost nothing, a one-in-ten guess costs 2.30, and being sure and wrong
-# costs most.
-#
+# costs most. Here is the whole path from logits to loss. Move the sliders, and watch the loss.
+
+# %%
+explore("softmax")
+
+# %% [markdown]
 # ### Exercise: cross-entropy
 #
 # `probabilities` has a row for each image, and `labels` holds whole numbers. Return the mean loss.
-# A new trick will help: `table[rows, columns]`, with two arrays, picks one number for each pair of
-# row and column. And `np.arange(n)` is NumPy's `range`.
+# One more kind of indexing will help: `table[rows, columns]`, with two arrays, picks one number for
+# each pair of row and column. And `np.arange(n)` is NumPy's `range`.
 
 
 # %% tags=["exercise"]
@@ -119,7 +117,8 @@ check("03.cross_entropy", cross_entropy)
 #
 # For every weight we can ask: if this were a little larger, would the loss rise or fall, and how
 # fast? The answers, all together, are the **gradient**. TensorFlow works it out by recording the
-# calculation on a "tape" and going through it backwards, which is called **backpropagation**.
+# calculation on a "tape" and going through it backwards. (You will see that called
+# backpropagation.)
 
 # %%
 loss_of = keras.losses.SparseCategoricalCrossentropy()
@@ -140,83 +139,156 @@ print(f"loss before: {before:.3f}, after: {after:.3f}")
 
 # %% [markdown]
 # The loss went down. Take a new batch, repeat a thousand times, and that is all there is to
-# training. It is called **stochastic gradient descent**, or SGD; "stochastic" because each batch is
-# a random sample.
-#
-# ## `compile` and `fit`
-#
-# `compile` picks the loss, the **optimizer** (the rule for taking a step) and any **metrics**,
-# which are scores only for us to read. `fit` runs the loop, and scores the validation set after
-# each epoch.
+# training. It is called **gradient descent**, because it is like walking down a hill in fog: you
+# can only feel the slope under your feet. The size of your steps matters.
 
 # %%
-validation = batches(val_images, val_labels, 500)
-first = one_conv()
-first.compile("rmsprop", "sparse_categorical_crossentropy", metrics=["accuracy"])
-healthy = first.fit(batches(images, labels, 128), epochs=epochs, validation_data=validation)
-
-# %%
-show_curves(healthy, title="A healthy run")
+show_diagram("descent")
 
 # %% [markdown]
-# Both losses fall, and both accuracies rise. At first the validation score is the better one, which
-# surprises people. The training score is an average over the whole epoch, bad start included, and
-# validation is measured at its end.
+# ### Exercise: find a learning rate
 #
+# This tiny model has one weight, and its loss is `20 * (weight - 3) ** 2`. The check starts the
+# weight at 0 and takes ten steps with your learning rate. Find one that ends within 0.01 of the
+# best weight, 3. Try some that are far too small and too large, and read what happens.
+
+# %% tags=["exercise"]
+# <solution>
+my_rate = 0.02
+# </solution>
+
+check("03.my_rate", my_rate)
+# hint: Search in factors of ten first: 1, 0.1, 0.01, 0.001. That is how it is done for real
+#   networks too.
+# hint: 0.1 blows up and 0.01 is a little slow, so try between them, nearer the slow end.
+
+# %% [markdown]
+# The rule for taking a step is the **optimizer**. The plain rule that you just used is called SGD.
+# **Adam** is a better one: it gives each weight a step size of its own, and keeps some speed from
+# earlier steps. It works well with its default learning rate of 0.001, so it is the usual first
+# choice. Try both here, on a hill with two weights, and answer its question.
+
+# %%
+explore("descent")
+
+# %% [markdown]
+# ## `compile` and `fit`
+#
+# Now you can read these lines. `compile` picks the optimizer, the loss and any **metrics**, which
+# are scores only for us to read. `fit` takes a step for each batch, and scores the validation set
+# after each epoch. A **callback** is an object that `fit` calls as it goes. Ours draws the curves.
+
+# %%
+model = small_cnn()
+model.compile(
+    optimizer=keras.optimizers.Adam(learning_rate=0.001),
+    loss="sparse_categorical_crossentropy",
+    metrics=["accuracy"],
+)
+
+# %%
+healthy = model.fit(
+    images,
+    labels,
+    batch_size=64,
+    epochs=epochs,
+    validation_data=(val_images, val_labels),
+    callbacks=[live_curves(title="A healthy run")],
+)
+
+# %% [markdown]
+# This is a healthy run. Both losses end lower than they began, and they stay close together. The
+# validation accuracy ends near 99%, though it may dip a little from one epoch to the next. At first
+# the validation score is the better one, which surprises people. The training score is an average
+# over the whole epoch, bad start included, and validation is measured at its end.
+#
+# We keep this model for the next lesson. A **bundle** is the folder in which this course saves a
+# model: the Keras file, its labels, and a copy for phones that lessons 05 and 06 explain. (Colab
+# deletes its files when you leave. There, first run `from course_utils.runtime.colab import
+# keep_on_drive; keep_on_drive()`, here and at the start of later lessons.)
+
+# %%
+from course_utils.export.bundle import save_bundle
+from course_utils.export.convert import to_tflite
+from course_utils.handwriting.framing import with_framing
+
+tflite = to_tflite(with_framing(model), "dynamic")
+scores = {"validation_accuracy": healthy.history["val_accuracy"][-1]}
+bundle = save_bundle("digits", model, tflite, mnist.LABELS, scores)
+
+# %% [markdown]
 # ## Overfitting
 #
-# Now an unhealthy run: a large dense network, with only 500 digits to learn from.
+# Now an unhealthy run. Real collections are often small, and some of their labels are wrong. So we
+# take only 1,500 digits, and give every third one a random label.
+
+# %%
+few_images, few_labels = images[:1500], labels[:1500].copy()
+few_labels[::3] = np.random.default_rng(seed).integers(0, 10, 500)
+validation = (val_images[:1000], val_labels[:1000])
+
+# %% [markdown]
+# And we give them to a large dense network. Its `Dropout` layers do nothing while their rate is 0.
 
 
 # %%
-def train_on_few(dropout=0.0, callbacks=()):
-    model = keras.Sequential(
-        [keras.Input((28, 28, 1)), layers.Rescaling(1 / 255), layers.Flatten()]
-    )
+def large_network(dropout_rate):
+    network = keras.Sequential([keras.Input((28, 28, 1)), layers.Rescaling(1 / 255)])
+    network.add(layers.Flatten())
     for _ in range(2):
-        model.add(layers.Dense(256, activation="relu"))
-        model.add(layers.Dropout(dropout))
-    model.add(layers.Dense(10, activation="softmax"))
-    model.compile("adam", "sparse_categorical_crossentropy", metrics=["accuracy"])
-    few, rounds = batches(images[:500], labels[:500], 32), run.pick(30, 8)
-    return model.fit(few, epochs=rounds, validation_data=validation, callbacks=callbacks, verbose=0)
+        network.add(layers.Dense(256, activation="relu"))
+        network.add(layers.Dropout(dropout_rate))
+    network.add(layers.Dense(10, activation="softmax"))
+    network.compile(optimizer="adam", loss="sparse_categorical_crossentropy", metrics=["accuracy"])
+    return network
 
 
 # %%
-overfit = train_on_few()
+network = large_network(dropout_rate=0)
+overfit = network.fit(few_images, few_labels, epochs=20, validation_data=validation, verbose=0)
 show_curves(overfit, title="Overfitting")
 
 # %% [markdown]
-# It gets every training digit right, but under 90% of the others. Worse, the validation loss turns
-# round and *rises*: the network is growing ever surer of accidents in its 500 examples. That is
-# **overfitting**, and those parting curves are its signature. The opposite, poor scores on both
-# sets, is **underfitting**, and calls for a larger model or more training.
+# The training accuracy climbs past 90%, so the network is learning even the wrong labels by heart.
+# Meanwhile the validation accuracy *falls*, by more than five points, and the validation loss
+# rises. That is **overfitting**: learning accidents of the training set, at the cost of new
+# examples. Curves that move apart are its sign. The opposite, poor scores on both sets, is
+# **underfitting**, and calls for a larger model or more training.
 #
-# The best cure for overfitting is more data. Here are two others.
+# The best fix for overfitting is more and better data. Here are two others.
+#
+# ### Fix 1: dropout
 #
 # **Dropout** switches off a random share of a layer's outputs at every training step. No unit can
 # rely on any other, which makes memorising harder. When the model is used, nothing is dropped.
 
 # %%
-dropped = train_on_few(dropout=0.6)
-val_losses = {"plain": overfit.history["val_loss"], "dropout": dropped.history["val_loss"]}
-show_lines(val_losses, title="Dropout", x_label="epoch", y_label="validation loss")
+network = large_network(dropout_rate=0.6)
+dropped = network.fit(few_images, few_labels, epochs=20, validation_data=validation, verbose=0)
+curves = {"plain": overfit.history["val_accuracy"], "dropout": dropped.history["val_accuracy"]}
+show_lines(curves, title="With and without dropout", x_label="epoch", y_label="validation accuracy")
 
 # %% [markdown]
-# With dropout it learns more slowly, and the loss stays lower in the second half. It eases
-# overfitting, but cannot make up for having only 500 digits.
+# With dropout it learns more slowly, but it ends more than five points ahead.
 #
-# The other cure is to stop in time. A **callback** is an object that `fit` calls as it goes.
-# `EarlyStopping` watches the validation loss, gives up after `patience` epochs with no new best,
-# and can put the best weights back. Another callback, `ModelCheckpoint`, saves the model to a file
-# as it improves.
+# ### Fix 2: stop in time
+#
+# The plain network was good after a few epochs, and then got worse. The `EarlyStopping` callback
+# watches the validation loss. It gives up after `patience` epochs with no new best, and puts the
+# best weights back. So you can ask for plenty of epochs, and let it choose.
 
 # %%
-stop = keras.callbacks.EarlyStopping("val_loss", patience=3, restore_best_weights=True)
-stopped = train_on_few(callbacks=[stop])
-print(f"Stopped after {len(stopped.epoch)} epochs, and went back to epoch {stop.best_epoch + 1}")
+stop = keras.callbacks.EarlyStopping(monitor="val_loss", patience=3, restore_best_weights=True)
+network = large_network(dropout_rate=0)
+network.fit(
+    few_images, few_labels, epochs=50, validation_data=validation, callbacks=[stop], verbose=0
+)
+loss, stopped_accuracy = network.evaluate(*validation, verbose=0)
+print(f"It went back to epoch {stop.best_epoch + 1}, and gets {stopped_accuracy:.1%}")
 
 # %% [markdown]
+# That also beats the long run, and takes less time.
+#
 # ### Exercise: be the callback
 #
 # Given a list of validation losses, one for each epoch, return the number of the epoch (counting
@@ -240,22 +312,89 @@ check("03.stopping_epoch", stopping_epoch)
 #   behind.
 
 # %% [markdown]
-# ## Three optimizers
+# ## Your turn: learn from careless labels
 #
-# Plain **SGD** uses one learning rate for all weights. **RMSprop** gives each weight its own step
-# size, smaller where gradients have been large. **Adam** does that too, and adds **momentum**: it
-# keeps rolling the way that recent steps went.
+# Here are 3,000 pictures of clothes, and again every third label is random. The validation labels
+# are right. Train any network that you like, look at its curves, and keep it from overfitting.
+# **Reach 77%** on held-out pictures.
+
+# %% tags=["exercise", "task"]
+(x_train, y_train), (x_val, y_val) = clothes.with_wrong_labels()
+# <solution>
+careful = keras.Sequential([keras.Input((28, 28, 1)), layers.Rescaling(1 / 255), layers.Flatten()])
+careful.add(layers.Dense(256, activation="relu"))
+careful.add(layers.Dropout(0.4))
+careful.add(layers.Dense(10, activation="softmax"))
+careful.compile(optimizer="adam", loss="sparse_categorical_crossentropy", metrics=["accuracy"])
+early = keras.callbacks.EarlyStopping("val_accuracy", patience=5, restore_best_weights=True)
+history = careful.fit(
+    x_train, y_train, epochs=40, validation_data=(x_val, y_val), callbacks=[early], verbose=0
+)
+show_curves(history, title="Clothes with careless labels")
+# </solution>
+
+check("03.careful", careful)
+# hint: Give `fit` the validation set, and draw what it returns with `show_curves(history,
+#   title="...")`. Where is the validation accuracy highest?
+# hint: Use both fixes: a `Dropout` layer, and `EarlyStopping` with `restore_best_weights=True`. It
+#   can watch `"val_accuracy"` as well as the loss.
+
+# %% [markdown]
+# ## Quiz
+
+# %% [markdown] tags=["quiz"]
+# **1. The training loss is falling and the validation loss is rising. What might help?**
+# - [ ] More epochs | It would only memorise more.
+# - [ ] A larger network | That is the fix for underfitting, when both losses are high.
+# - [x] Dropout | This is overfitting. More data or stopping earlier would help too.
+
+# %% [markdown] tags=["quiz"]
+# **2. The loss leaps about, and then becomes `nan`, "not a number". What do you try first?**
+# - [x] A smaller learning rate | Each step overshot further than the last, as in the exercise.
+# - [ ] A larger learning rate | That makes the leaps larger.
+# - [ ] Another metric | Metrics are only reported. They never change the weights.
+
+# %% [markdown] tags=["quiz"]
+# **3. With 55,000 digits in batches of 100, how often do the weights change in one epoch?**
+# - [ ] Once | They change after every batch.
+# - [x] 550 times | One step for each batch.
+# - [ ] 55,000 times | That would be with batches of one.
+
+# %% [markdown] tags=["quiz"]
+# **4. Both losses are high, close together, and still falling. What do you do?**
+# - [ ] Add a dropout layer | That is a fix for overfitting, and there is no sign of any.
+# - [ ] Stop before it overfits | The validation loss is still improving.
+# - [x] Train for longer | It is underfitting, and still learning.
+
+# %% [markdown]
+# ## Recap
 #
-# Each gets one epoch, with its default settings, from the same starting weights.
+# - Training repeats one step: measure the loss on a batch, find its gradient, and move against it.
+# - Adam is a good default, and the learning rate is the setting that matters most.
+# - Watch the validation curve. When it moves away from the training curve, you are overfitting.
+# - Dropout and early stopping both help against overfitting.
+#
+# ## Next
+#
+# We have not touched the test set yet. Now we may: [04 · How good is it,
+# really?](04_evaluate.ipynb)
+#
+# ## Optional: a ladder to 99% in one epoch
+#
+# No later lesson needs this part. Its code is tuned for speed, so copy the method and not the
+# lines: change one thing, measure on the validation set, and keep the change if it helps. Each
+# trial trains for one epoch. (`run.data_options` turns off a tf.data feature that can leave the
+# processor idle.)
 
 
-# %%
+# %% tags=["speed"]
 def trial(build, optimizer, loss="sparse_categorical_crossentropy", targets=labels):
     keras.utils.set_random_seed(seed)
     began = time.perf_counter()
     model = build()
     model.compile(optimizer, loss)
-    model.fit(batches(images, targets, 128), verbose=0)
+    pairs = tf.data.Dataset.from_tensor_slices((images, targets)).shuffle(len(images))
+    model.fit(pairs.batch(128).prefetch(2).with_options(run.data_options), verbose=0)
     return report(model, began)
 
 
@@ -266,41 +405,19 @@ def report(model, began):
     return accuracy
 
 
+# %% [markdown]
+# **The ground: an optimizer.** RMSprop is a third one, like Adam but with no speed kept from
+# earlier steps.
+
 # %%
-optimizers = {name: trial(one_conv, name) for name in ("SGD", "RMSprop", "Adam")}
+optimizers = {name: trial(small_cnn, name) for name in ("SGD", "RMSprop", "Adam")}
 show_bars(optimizers, title="After one epoch", label="validation accuracy")
 
 # %% [markdown]
-# RMSprop and Adam are close, and well ahead. SGD can catch up if you tune its learning rate, but
-# Adam works well untuned, which makes it the usual first choice.
+# RMSprop and Adam are close, and well ahead. SGD can catch up if you tune its learning rate.
 #
-# ### Exercise: find a learning rate
-#
-# This tiny model has one weight, and its loss is `20 * (weight - 3) ** 2`. The check starts the
-# weight at 0 and takes ten SGD steps with your learning rate. Find one that ends within 0.01 of the
-# best weight, 3. Try some that are far too small and too large, and read what happens.
-
-# %% tags=["exercise"]
-# <solution>
-my_rate = 0.02
-# </solution>
-
-check("03.my_rate", my_rate)
-# hint: Search in factors of ten first: 1, 0.1, 0.01, 0.001. That is how it is done for real
-#   networks too.
-# hint: 0.1 blows up and 0.01 is a little slow, so try between them, nearer the slow end.
-
-# %% [markdown]
-# ## Optional: a ladder to 99% in one epoch
-#
-# If you are short of time, just run these cells: the last one saves a model for the next lesson.
-# Otherwise, watch the method. Change one thing, measure on the validation set, and keep it if it
-# helps.
-#
-# **Rung 1: a better shape.** Add a second convolution and a hidden dense layer. To pay for them,
-# give the first convolution `strides=2`: its filters jump two pixels at a time, which is a quarter
-# of the work. We also widen those filters and centre the pixels on 0, so this first rung is really
-# several changes at once.
+# **Rung 1: a cheaper shape.** Pool straight after the first convolution, so that the second has
+# less to read and can have more filters. We also centre the pixels on 0.
 
 
 # %% tags=["recipe"]
@@ -325,8 +442,8 @@ def two_conv(normalise=False):
 
 
 # %%
-ladder = {"one convolution, Adam": optimizers["Adam"]}
-ladder["+ a better shape"] = trial(two_conv, "adam")
+ladder = {"small CNN, Adam": optimizers["Adam"]}
+ladder["+ a cheaper shape"] = trial(two_conv, "adam")
 
 # %% [markdown]
 # **Rung 2: batch normalisation.** A `BatchNormalization` layer shifts and scales each of its inputs
@@ -385,7 +502,7 @@ ladder["+ label smoothing"] = trial(
 keras.utils.set_random_seed(seed)
 began = time.perf_counter()
 
-# %% tags=["recipe"]
+# %% tags=["recipe", "speed"]
 model = two_conv(normalise=True)
 optimizer = keras.optimizers.Adam(one_cycle(256, peak=0.025), beta_1=0.7, beta_2=0.9)
 optimizer.build(model.trainable_weights)
@@ -395,71 +512,16 @@ ready_made = tf.data.Dataset.from_tensor_slices((images[order], one_hot[order]))
 history = model.fit(ready_made.with_options(run.data_options), verbose=0)
 
 # %%
-ladder["+ tuned for speed"] = accuracy = report(model, began)
+ladder["+ tuned for speed"] = report(model, began)
 mistakes = {rung: 1 - reached for rung, reached in ladder.items()}
 show_bars(
     mistakes, title="Shorter is better", label="validation digits read wrongly", form="{:.2%}"
 )
 
 # %% [markdown]
-# The mistakes have fallen to less than a third, and the model reaches 99% after seeing each digit
-# once. Do not read much into the last rungs: on 5,000 digits, a tenth of a point is five digits,
-# and another seed can move it by that much.
-#
-# ## Keep it
-#
-# A **bundle** is the folder in which this course hands a model on: the Keras model, its labels, and
-# a copy for phones that lessons 05 and 06 explain. If you already have one, it is kept too. In
-# Colab, whose files vanish when you leave, first run `from course_utils.runtime.colab import
-# keep_on_drive; keep_on_drive()`, here and at the start of later lessons.
-
-# %%
-from course_utils.export.bundle import save_bundle
-from course_utils.export.convert import to_tflite
-from course_utils.handwriting.framing import with_framing
-
-tflite = to_tflite(with_framing(model), "dynamic")
-bundle = save_bundle("digits", model, tflite, mnist.LABELS, {"validation_accuracy": accuracy})
-
-# %% [markdown]
-# ## Quiz
-
-# %% [markdown] tags=["quiz"]
-# **1. The training loss is falling and the validation loss is rising. What might help?**
-# - [ ] More epochs | It would only memorise more.
-# - [ ] A larger network | That is the cure for underfitting, when both losses are high.
-# - [x] Dropout | This is overfitting. More data or stopping earlier would help too.
-
-# %% [markdown] tags=["quiz"]
-# **2. The loss leaps about, and then becomes `nan`, "not a number". What do you try first?**
-# - [x] A smaller learning rate | Each step overshot further than the last, as in the exercise.
-# - [ ] A larger learning rate | That makes the leaps larger.
-# - [ ] Another metric | Metrics are only reported. They never change the weights.
-
-# %% [markdown] tags=["quiz"]
-# **3. With 55,000 digits in batches of 100, how often do the weights change in one epoch?**
-# - [ ] Once | They change after every batch.
-# - [x] 550 times | One step for each batch.
-# - [ ] 55,000 times | That would be with batches of one.
-
-# %% [markdown] tags=["quiz"]
-# **4. Both losses are high, close together, and still falling. What do you do?**
-# - [ ] Add a dropout layer | That cures overfitting, and there is no sign of any.
-# - [ ] Stop before it overfits | The validation loss is still improving.
-# - [x] Train for longer | It is underfitting, and still learning.
-
-# %% [markdown]
-# ## Recap
-#
-# - Training repeats one step: measure the loss on a batch, find its gradient, and move against it.
-# - Watch the validation curve. When it parts from the training curve, you are overfitting.
-# - Adam is a good default, and the learning rate is the setting that matters most.
-# - Change one thing at a time, and judge it on the validation set.
-#
-# ## Next
-#
-# We have not touched the test set yet. Now we may: [04 · How good is it,
-# really?](04_evaluate.ipynb)
+# The mistakes have fallen to less than half, and the model reaches about 99% after seeing each
+# digit once. Do not read much into the last rungs: on 5,000 digits, a tenth of a point is five
+# digits, and another seed can move it by that much.
 
 # %% tags=["results"]
 from course_utils.runtime import record
@@ -467,9 +529,10 @@ from course_utils.runtime import record
 record(
     untrained=[guess.min(), guess.max()],
     step=[float(before), float(after)],
-    overfit=overfit.history,
-    dropout_loss=val_losses["dropout"],
     healthy=healthy.history,
+    overfit=overfit.history,
+    dropped=dropped.history,
+    stopped=[stopped_accuracy, stop.best_epoch],
     optimizers=optimizers,
     ladder=ladder,
 )

@@ -5,14 +5,15 @@
 # it fail? And does it know when it is wrong?
 #
 # **You will** score a model on the test set with honest error bars, find out what it confuses,
-# catch it being sure about nonsense, look inside its layers, and write a Kaggle submission.
+# catch it being sure about nonsense, look inside its layers, and write a Kaggle submission. Then
+# you train and judge a model of your own.
 #
-# **Time:** about 45 minutes.
+# **Time:** about an hour.
 
 # %% tags=["parameters"]
 profile = None  # "quick" does a little of everything, for tests
 seed = 0  # another number gives other random choices
-kaggle_csv = None  # the path of Kaggle's test.csv, if you have it
+kaggle_csv = None  # the path of Kaggle's test.csv; on Windows write it as r"C:\data\test.csv"
 data_dir = None  # a folder to search before any download
 output_dir = None  # where results go; None is your course folder
 
@@ -25,8 +26,10 @@ run = start(profile, seed, data_dir, output_dir)
 import keras
 import numpy as np
 import pandas as pd
+from keras import layers
+from scipy.stats import binomtest
 
-from course_utils.data import mnist
+from course_utils.data import hand_signs, mnist
 from course_utils.exercises import check
 from course_utils.export.bundle import digits_bundle
 from course_utils.plots.images import show_channels, show_images
@@ -52,19 +55,17 @@ print(f"{right.mean():.2%} right: {(~right).sum()} mistakes in {len(labels):,} d
 # %% [markdown]
 # ## Give or take
 #
-# It scores 99% or more. (`~` swaps `True` and `False`.) But these 10,000 digits are a sample, and
+# It scores about 99%. (`~` swaps `True` and `False`.) But these 10,000 digits are a sample, and
 # another 10,000 would give a slightly different score. A **95% confidence interval** is a range
 # worked out so that, 19 times in 20, it holds the accuracy that you would get on endless digits of
 # the same kind.
 
 # %%
-from scipy.stats import binomtest
-
 low, high = binomtest(right.sum(), len(right)).proportion_ci(method="wilson")
 print(f"between {low:.2%} and {high:.2%}")
 
 # %% [markdown]
-# The margin is less than a quarter of a point each way. So when one blog reports 99.2% and another
+# The margin is less than a third of a point each way. So when one blog reports 99.2% and another
 # 99.3%, do not be too impressed by the second. With fewer test images the margin grows fast. Here
 # it is for the same accuracy on smaller test sets:
 
@@ -114,7 +115,7 @@ print(f"Its commonest mistake: {mistakes.max()} times, it read a {label} as a {a
 # The matrix also gives two scores for each class. **Recall** reads along a row: of all the real 9s,
 # how many did it find? **Precision** reads down a column: of all that it called 9, how many were? A
 # test for an illness needs high recall, so that it misses nobody. A spam filter needs high
-# precision, so that it bins no real mail.
+# precision, so that it throws away no real mail.
 
 # %%
 scores = pd.DataFrame(
@@ -126,7 +127,7 @@ scores = pd.DataFrame(
 (100 * scores.T).round(1)
 
 # %% [markdown]
-# Every digit is above 97% on both, so the overall score hides no neglected class. With unbalanced
+# Every digit is above 95% on both, so the overall score hides no neglected class. With unbalanced
 # data it often does.
 #
 # ### Exercise: an accuracy that rare classes cannot hide from
@@ -174,9 +175,6 @@ typical = {"right answers": confidence[right].mean(), "wrong answers": confidenc
 show_bars(typical, title="It is less sure when it is wrong", label="mean confidence")
 
 # %% [markdown]
-# (Even right answers stay short of 100%. That is the label smoothing of lesson 03, which taught the
-# model never to be certain.)
-#
 # Now show it things that are not digits at all: capital letters.
 
 # %%
@@ -226,7 +224,7 @@ check("04.when_sure", when_sure)
 # In lesson 02 you made a filter by hand. Here are some that the first layer found for itself.
 
 # %%
-convolutions = [layer for layer in model.layers if isinstance(layer, keras.layers.Conv2D)]
+convolutions = [layer for layer in model.layers if isinstance(layer, layers.Conv2D)]
 filters = convolutions[0].get_weights()[0]  # height, width, channels in, filters
 show_channels(filters[:, :, 0, :], title="Filters of the first convolution")
 
@@ -240,7 +238,7 @@ show_channels(filters[:, :, 0, :], title="Filters of the first convolution")
 
 # %%
 inside = keras.Model(model.inputs[0], [layer.output for layer in convolutions])
-activations = inside(images[:1], training=False)
+activations = inside(images[:1])
 show_images(images[:1], title=f"The input: a {labels[0]}")
 
 # %%
@@ -279,10 +277,53 @@ submission.to_csv(submission_file, index=False)
 download(submission_file)
 
 # %% [markdown]
-# Without labels you cannot score that file; only Kaggle can. And take its score with salt: Kaggle
-# drew its test file from all of MNIST, so our model has trained on many of those very digits. The
-# honest figure is the one at the top of this page.
+# Without labels you cannot score that file; only Kaggle can. And its score will be optimistic:
+# Kaggle drew its test file from all of MNIST, so our model has trained on many of those very
+# digits. The honest figure is the one at the top of this page.
 #
+# ## Your turn: train a model, and judge it
+#
+# These are colour photos of hands that sign the numbers 0 to 9, made small. The validation photos
+# show other people's hands than the training photos.
+
+# %%
+(some_hands, signs), _ = hand_signs.train_and_validation(size=32)
+show_images(some_hands[:10], signs, title="New data: hand signs, 32 × 32 × 3")
+
+# %% [markdown]
+# Train a CNN that **reaches 72%** on held-out photos. Then judge it on the 400 validation photos,
+# and give two findings:
+#
+# - `interval`: the low and high ends of the 95% confidence interval for its accuracy
+# - `weakest`: the sign with the lowest recall
+
+# %% tags=["exercise", "task"]
+(x_train, y_train), (x_val, y_val) = hand_signs.train_and_validation(size=32)
+# <solution>
+hands = keras.Sequential([keras.Input((32, 32, 3)), layers.Rescaling(1 / 255)])
+for filter_count in (16, 32):
+    hands.add(layers.Conv2D(filter_count, 3, activation="relu"))
+    hands.add(layers.MaxPooling2D())
+hands.add(layers.Flatten())
+hands.add(layers.Dense(10, activation="softmax"))
+hands.compile(optimizer="adam", loss="sparse_categorical_crossentropy", metrics=["accuracy"])
+hands.fit(x_train, y_train, epochs=15, verbose=0)
+
+is_right = hands.predict(x_val, verbose=0).argmax(axis=1) == y_val
+interval = binomtest(is_right.sum(), len(is_right)).proportion_ci(method="wilson")
+recalls = [is_right[y_val == sign].mean() for sign in range(10)]
+weakest = np.argmin(recalls)
+# </solution>
+
+check("04.hands", hands, interval, weakest)
+# hint: The input is `(32, 32, 3)` this time. Two convolutions, each with pooling, and about 15
+#   epochs are enough.
+# hint: Make a mask of the validation photos that it gets right. `binomtest` turns the mask's sum
+#   and length into the interval.
+# hint: The recall of sign 3 is `is_right[y_val == 3].mean()`. Work out all ten, and use
+#   `np.argmin`.
+
+# %% [markdown]
 # ## Quiz
 
 # %% [markdown] tags=["quiz"]
@@ -317,8 +358,11 @@ download(submission_file)
 #
 # ## Next
 #
-# The test digits come from the same collection as the training digits. Yours do not: [05 · Why
-# can't it read my handwriting?](05_handwriting.ipynb)
+# You now know the whole job, from arrays to a reported score. Do it alone, in [project
+# A](project_A_clothes.ipynb).
+#
+# After that: the test digits come from the same collection as the training digits, and yours do
+# not. [05 · Why can't it read my handwriting?](05_handwriting.ipynb)
 
 # %% tags=["results"]
 from course_utils.runtime import record

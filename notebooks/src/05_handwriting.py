@@ -6,9 +6,9 @@
 # meets this on its first day in the real world.
 #
 # **You will** break a good model with your own handwriting, measure each cause, and fix them one at
-# a time.
+# a time. Then you rescue a model of your own.
 #
-# **Time:** about an hour.
+# **Time:** about 75 minutes.
 
 # %% tags=["parameters"]
 profile = None  # "quick" does a little of everything, for tests
@@ -22,14 +22,18 @@ output_dir = None  # where results go; None is your course folder
 from course_utils.runtime import start
 
 run = start(profile, seed, data_dir, output_dir)
+epochs = epochs or run.pick(full=4, quick=1)
+generated = generated or run.pick(full=6_000, quick=1_000)
+limit = run.pick(full=None, quick=4_000)  # how many digits to use; None is all
 
 # %% tags=["imports"]
 import keras
 import numpy as np
 import tensorflow as tf
 from keras import layers
+from PIL import Image
 
-from course_utils.data import mnist
+from course_utils.data import clothes, mnist
 from course_utils.exercises import check
 from course_utils.handwriting.framing import find_ink, frame, with_framing
 from course_utils.handwriting.strokes import SAMPLES, make_pictures, render
@@ -38,30 +42,13 @@ from course_utils.plots.images import show_images
 from course_utils.plots.training import show_bars, show_lines
 
 # %%
-(images, labels), (val_images, val_labels) = mnist.train_and_validation(run.pick(None, 8_000))
+(images, labels), (val_images, val_labels) = mnist.train_and_validation(limit)
 
 # %% [markdown]
 # ## A good model to break
 #
-# We will train several models today, all with the one-cycle schedule and label smoothing of lesson
-# 03. `AdamW` is Adam with a gentle pull of every weight towards zero, another guard against
-# overfitting. `change` is a function to apply to each batch, which we need later.
-
-
-# %% tags=["recipe"]
-def train(model, images, labels, epochs=1, change=lambda batch: batch):
-    pairs = tf.data.Dataset.from_tensor_slices((images, np.eye(10, dtype="float32")[labels]))
-    batches = pairs.shuffle(len(images)).batch(128, drop_remainder=True)
-    batches = batches.map(lambda x, y: (change(x), y)).prefetch(4)
-    steps = epochs * len(batches)
-    one_cycle = keras.optimizers.schedules.CosineDecay(
-        0.0, steps - steps // 8, warmup_target=0.01, warmup_steps=steps // 8
-    )
-    optimizer = keras.optimizers.AdamW(one_cycle, weight_decay=0.05, beta_1=0.85, beta_2=0.99)
-    loss = keras.losses.CategoricalCrossentropy(label_smoothing=0.1)
-    model.compile(optimizer, loss, metrics=["accuracy"], steps_per_execution=16)
-    model.fit(batches.with_options(run.data_options), epochs=epochs)
-    return model
+# We will train the small CNN of lesson 03 several times today. To keep that quick, our experiments
+# use only 20,000 of the digits.
 
 
 # %%
@@ -74,24 +61,31 @@ def small_cnn():
             layers.Conv2D(32, 3, activation="relu"),
             layers.MaxPooling2D(),
             layers.Flatten(),
-            layers.Dense(128),
-            layers.BatchNormalization(momentum=0.8),
-            layers.ReLU(),
+            layers.Dense(128, activation="relu"),
             layers.Dense(10, activation="softmax"),
         ]
     )
 
 
 # %%
+def train(model, images, labels):
+    model.compile(optimizer=keras.optimizers.Adam(0.003), loss="sparse_categorical_crossentropy")
+    model.fit(images, labels, batch_size=64, epochs=3, verbose=0)
+    return model
+
+
 def score(model, images, labels):
-    return np.mean(np.argmax(model(images, training=False), axis=1) == labels)
+    answers = model.predict(images, batch_size=500, verbose=0).argmax(axis=1)
+    return np.mean(answers == labels)
 
 
-cnn = train(small_cnn(), images, labels, epochs=run.pick(2, 1))
+# %%
+some_images, some_labels = images[:20_000], labels[:20_000]
+cnn = train(small_cnn(), some_images, some_labels)
 print(f"{score(cnn, val_images, val_labels):.1%} on MNIST's validation digits")
 
 # %% [markdown]
-# About 99%. Now draw a digit, with a mouse, pen or finger. The pad gives us a picture, and we do
+# About 98%. Now draw a digit, with a mouse, pen or finger. The pad gives us a picture, and we do
 # what most tutorials do: shrink it to 28 by 28 and ask the model. The bars show its probabilities,
 # and the small square is what it saw.
 
@@ -103,32 +97,33 @@ def shrink(picture):
 
 def read_shrunk(picture):
     seen = shrink(picture)
-    return cnn(seen[None], training=False)[0], seen
+    return cnn(seen[None])[0], seen
 
 
 # %% tags=["live"]
 DrawingPad(read_shrunk, strokes=SAMPLES[7])
 
 # %% [markdown]
-# (The pad appears only in a running notebook.) Here is the same trial on ten built-in drawings.
+# Here is the same trial on ten built-in drawings.
 
 # %%
 samples = np.array([shrink(render(strokes)) for strokes in SAMPLES.values()])
-answers = np.argmax(cnn(samples, training=False), axis=1)
-show_images(samples, answers, title="Ten clear digits, and what a 99% model makes of them")
+answers = cnn.predict(samples, verbose=0).argmax(axis=1)
+show_images(samples, answers, title="Ten clear digits, and what a 98% model makes of them")
 
 # %% [markdown]
 # Most are wrong. To measure the damage we need many more, so the course makes up pad drawings, in
 # many styles, sizes, places and pen widths.
 
 # %%
-from PIL import Image
-
-drawings, drawing_labels = make_pictures(run.pick(1_000, 200), seed=1_000 + seed, widths=(4, 20))
+drawings, drawing_labels = make_pictures(1_000, seed=1_000 + seed, widths=(4, 20))
 shrunk = np.array([shrink(Image.fromarray(drawing)) for drawing in drawings])
 fixes = {"only shrunk": score(cnn, shrunk, drawing_labels)}
 print(f"{fixes['only shrunk']:.1%} right")
-show_images([*drawings[:10], *val_images[val_labels.argsort()[250::500]]], title="Pad, then MNIST")
+
+# %%
+one_of_each = [val_images[val_labels == digit][0] for digit in range(10)]
+show_images([*drawings[:10], *one_of_each], title="Above: the pad. Below: MNIST")
 
 # %% [markdown]
 # Under 30%. The model is not broken: these pictures are just unlike its training set. That is
@@ -155,7 +150,7 @@ causes = {name: score(cnn, digits, val_labels) for name, digits in suspects.item
 show_bars(causes, title="What each change costs", label="accuracy")
 
 # %% [markdown]
-# To you these are all the same digit. To the model, colour and size are ruinous, a small shift
+# To you these are all the same digit. To the model, colour and size are disastrous, a small shift
 # costs more than ten points, and the pen hardly matters. Light ink is not *better* than dark: the
 # colours only have to match between training and use.
 #
@@ -168,12 +163,14 @@ show_bars(causes, title="What each change costs", label="accuracy")
 dense = keras.Sequential([keras.Input((28, 28, 1)), layers.Rescaling(1 / 255), layers.Flatten()])
 dense.add(layers.Dense(256, activation="relu"))
 dense.add(layers.Dense(10, activation="softmax"))
-dense = train(dense, images, labels, epochs=run.pick(2, 1))
+dense = train(dense, some_images, some_labels)
 
 # %%
-moved = [np.roll(val_images, pixels, axis=2) for pixels in range(6)]
-rivals = {"CNN": cnn, "dense": dense}
-shifts = {name: [score(m, digits, val_labels) for digits in moved] for name, m in rivals.items()}
+shifts = {"CNN": [], "dense": []}
+for pixels in range(6):
+    moved = np.roll(val_images, pixels, axis=2)
+    shifts["CNN"].append(score(cnn, moved, val_labels))
+    shifts["dense"].append(score(dense, moved, val_labels))
 show_lines(shifts, title="The same digits, moved", x_label="pixels", y_label="accuracy", first=0)
 
 # %%
@@ -189,7 +186,8 @@ print(f"The CNN reads {read_as_nine:.0%} of upside-down 6s as 9")
 # ## Fix 1: match the colours
 
 # %%
-fixes["+ inverted"] = score(cnn, 255 - shrunk, drawing_labels)
+inverted = 255 - shrunk
+fixes["+ inverted"] = score(cnn, inverted, drawing_labels)
 print(f"{fixes['+ inverted']:.1%} right")
 
 # %% [markdown]
@@ -214,11 +212,60 @@ check("05.light_on_dark", light_on_dark)
 # hint: Use `np.median(image)`, and compare it with 127.
 
 # %% [markdown]
-# ## Fix 2: frame it as MNIST did
+# ## Fix 2: augmentation
 #
-# MNIST's makers scaled every digit to span 20 pixels, with smooth edges, and placed it with its
-# **centre of mass**, the point on which the ink would balance, in the middle of the 28. We must do
-# just the same. We call this **framing**.
+# Size and place are still wrong. One answer is to show the model digits of many sizes, in many
+# places. **Augmentation** changes each training image a little, differently every time, in ways
+# that keep its label. Keras has layers for it. These two move a picture by up to 15% of its side
+# and zoom by up to 25%, and `"constant"` fills any gap with black.
+
+# %%
+augment = keras.Sequential(
+    [
+        layers.RandomTranslation(0.15, 0.15, fill_mode="constant"),
+        layers.RandomZoom(0.25, fill_mode="constant"),
+    ]
+)
+
+# %%
+ten_copies = images[[1] * 10]
+show_images(augment(ten_copies, training=True), title="One training digit, augmented ten times")
+
+# %% [markdown]
+# Put them in front of the network, and train as before. They act only during `fit`, or when you
+# pass `training=True`. `predict` and `evaluate` skip them, so a model is never scored on randomly
+# changed images.
+
+# %%
+augmented = train(keras.Sequential([augment, small_cnn()]), some_images, some_labels)
+fixes["+ augmented"] = score(augmented, inverted, drawing_labels)
+print(f"{fixes['+ augmented']:.1%} right")
+
+# %% [markdown]
+# That gains more than 15 points, from the same digits and the same network.
+#
+# ### Exercise: one more kind of change
+#
+# Make a layer that turns digits by up to about 15 degrees either way, and fills the corners with
+# black. `layers.RandomRotation(factor, fill_mode=...)` takes a fraction of a whole turn, and fills
+# by `"reflect"` or with a `"constant"`.
+
+# %% tags=["exercise"]
+# <solution>
+turn = layers.RandomRotation(15 / 360, fill_mode="constant")
+# </solution>
+
+check("05.turn", turn)
+# hint: A whole turn is 360 degrees.
+# hint: By default it fills the corners with a mirror image. You want `fill_mode="constant"`.
+
+# %% [markdown]
+# ## Fix 3: frame it as MNIST did
+#
+# Augmentation brought the training set closer to the drawings. We can also bring the drawings
+# closer to the training set. MNIST's makers scaled every digit to span 20 pixels, with smooth
+# edges, and placed it with its **centre of mass**, the point on which the ink would balance, in the
+# middle of the 28. We must do just the same. We call this **framing**.
 #
 # ### Exercise: the centre of mass
 #
@@ -252,112 +299,110 @@ show_images(stages, ["photo", "ink", "framed"], title="Framing, step by step")
 
 # %%
 framed = frame(drawings)
-fixes["+ framed"] = score(cnn, framed, drawing_labels)
+fixes["+ framed"] = score(augmented, framed, drawing_labels)
 print(f"{fixes['+ framed']:.1%} right")
 
 # %% [markdown]
-# Over 90%, with the very same model. What is it still getting wrong?
+# About 92%, with no new training. When you can remove a difference exactly, that beats teaching the
+# model to live with it. What is it still getting wrong?
 
 # %%
-answers = np.argmax(cnn(framed, training=False), axis=1)
+answers = augmented.predict(framed, verbose=0).argmax(axis=1)
 wrong = answers != drawing_labels
 captions = [f"{a}, not {b}" for a, b in zip(answers[wrong], drawing_labels[wrong], strict=True)]
 show_images(framed[wrong][:20], captions, title="Mistakes that framing does not fix")
 
 # %% [markdown]
 # Mostly styles that MNIST's American writers seldom used, such as a 1 with a long upstroke and a 9
-# with a hook. We cannot bring these drawings any closer to the training set. So we bring the
-# training set closer to them.
+# with a hook.
 #
-# ## Fix 3: augmentation
-#
-# **Augmentation** changes each training image a little, differently every time, in ways that keep
-# its label. Keras has layers for it, such as `RandomRotation` and `RandomZoom`. But turning,
-# stretching, slanting and shifting are all one kind of change, an **affine transform**, so it is
-# faster and sharper to do them in one go. You need not follow the arithmetic. To see what it does,
-# try `stddev=0.3` in place of `0.1` and look at the picture below, then put it back.
-
-
-# %% tags=["recipe"]
-def augment(batch):
-    count = tf.shape(batch)[0]
-    # [[1, 0], [0, 1]] changes nothing. A little noise on it turns, stretches and slants.
-    matrix = tf.eye(2) + tf.random.normal((count, 2, 2), stddev=0.1)
-    keep_centred = 13.5 - 13.5 * tf.reduce_sum(matrix, axis=2, keepdims=True)
-    shift = keep_centred + tf.random.normal((count, 2, 1), stddev=0.8)
-    numbers = tf.pad(tf.reshape(tf.concat([matrix, shift], 2), (count, 6)), [(0, 0), (0, 2)])
-    batch = keras.ops.image.affine_transform(tf.cast(batch, "float32"), numbers)
-    # Pushing the soft edges towards ink or towards paper makes the pen fatter or finer.
-    push, edge = tf.unstack(tf.random.uniform((2, count, 1, 1, 1)))
-    return tf.clip_by_value(batch + push * (batch - 200 * edge), 0, 255)
-
-
-# %%
-show_images(augment(images[[1] * 10]), title="One training digit, ten times")
-
-# %%
-augmented = train(small_cnn(), images, labels, epochs=run.pick(2, 1), change=augment)
-fixes["+ augmented"] = score(augmented, framed, drawing_labels)
-print(f"{fixes['+ augmented']:.1%} right")
-
-# %% [markdown]
-# A little better. Augmentation is for training only: never score a model on randomly changed
-# images.
-#
-# ### Exercise: augment with a Keras layer
-#
-# Make a layer that turns digits by up to about 15 degrees either way, and fills the corners with
-# black. `layers.RandomRotation(factor, fill_mode=...)` takes a fraction of a whole turn, and fills
-# by `"reflect"` or with a `"constant"`.
-
-# %% tags=["exercise"]
-# <solution>
-turn = layers.RandomRotation(15 / 360, fill_mode="constant")
-# </solution>
-
-check("05.turn", turn)
-# hint: A whole turn is 360 degrees.
-# hint: By default it fills the corners with a mirror image. You want `fill_mode="constant"`.
-
-# %% [markdown]
 # ## Fix 4: add what is missing
 #
-# No slant will put an upstroke on a 1. For new styles you need new examples. Real ones are best; we
-# make ours up, with another seed, and frame them.
+# No shift or zoom will put an upstroke on a 1. For new styles you need new examples. Real ones are
+# best; we make ours up, with another seed, and frame them. The network and its training stay the
+# same.
 
 # %% tags=["recipe"]
-generated = generated or run.pick(full=6_000, quick=1_500)
 extra_pictures, extra_labels = make_pictures(generated, seed=seed)
-all_images = np.concatenate([images, frame(extra_pictures)])
+extra_images = frame(extra_pictures)
+
+# %%
+wider_images = np.concatenate([some_images, extra_images])
+wider_labels = np.concatenate([some_labels, extra_labels])
+wider = train(keras.Sequential([augment, small_cnn()]), wider_images, wider_labels)
+fixes["+ more styles"] = score(wider, framed, drawing_labels)
+show_bars(fixes, title="Reading the made-up drawings, one fix at a time", label="accuracy")
+
+# %% [markdown]
+# That removes more than half of the remaining mistakes. Be suspicious of that last bar, though: the
+# same program made the drawings that we trained on and the ones that we scored. The real test is
+# handwriting from real people. The course's benchmarks page has that, and you can try your own
+# below.
+#
+# ## A model to keep
+#
+# The experiments are over. Now we use what they taught us on all the digits, with a larger network.
+# It has one new layer. **Batch normalisation** shifts and scales the numbers that pass through it,
+# so that over a batch they average 0 with a spread of 1. Deep networks train faster that way. It
+# also keeps running averages, to use once training is over, and `momentum` says how slowly those
+# change.
+
+# %% tags=["recipe"]
+model = keras.Sequential(
+    [
+        keras.Input((28, 28, 1)),
+        layers.Rescaling(1 / 255),
+        layers.Conv2D(32, 5, strides=2, padding="same", activation="relu"),
+        layers.BatchNormalization(momentum=0.9),
+        layers.Conv2D(48, 3, activation="relu"),
+        layers.MaxPooling2D(),
+        layers.BatchNormalization(momentum=0.9),
+        layers.Conv2D(80, 3, padding="same", activation="relu"),
+        layers.BatchNormalization(momentum=0.9),
+        layers.Conv2D(112, 3, activation="relu"),
+        layers.BatchNormalization(momentum=0.9),
+        layers.Flatten(),
+        layers.Dropout(0.2),
+        layers.Dense(10, activation="softmax"),
+    ],
+    name="digits",
+)
+
+# %% [markdown]
+# Framing takes care of size and place, so the augmentation can be gentle. We add a slight turn, as
+# people slant their writing. `with_changes` holds `model` itself and not a copy, so training one
+# trains the other.
+
+# %% tags=["recipe"]
+with_changes = keras.Sequential(
+    [
+        layers.RandomRotation(10 / 360, fill_mode="constant"),
+        layers.RandomZoom(0.1, 0.15, fill_mode="constant"),
+        model,
+    ]
+)
+all_images = np.concatenate([images, extra_images])
 all_labels = np.concatenate([labels, extra_labels])
 
 # %% [markdown]
-# More varied data can feed a larger network, so this one has four convolutions, each with batch
-# normalisation. It also trains for longer, about a minute.
+# Large steps learn fast, and small ones settle at the bottom of the valley. A **schedule** gives
+# you both: `CosineDecay` lowers the learning rate smoothly to zero, over the number of steps that
+# you give it. This takes about a minute.
 
 # %% tags=["recipe"]
-keras.utils.set_random_seed(seed)
-model = keras.Sequential([keras.Input((28, 28, 1)), layers.Rescaling(1 / 255)], name="digits")
-for step in [
-    [layers.Conv2D(32, 5, strides=2, padding="same", use_bias=False)],
-    [layers.Conv2D(48, 3, use_bias=False), layers.MaxPooling2D()],
-    [layers.Conv2D(80, 3, padding="same", use_bias=False)],
-    [layers.Conv2D(112, 3, use_bias=False)],
-]:
-    for layer in [*step, layers.BatchNormalization(momentum=0.9), layers.ReLU()]:
-        model.add(layer)
-for layer in [layers.Flatten(), layers.Dropout(0.2), layers.Dense(10, activation="softmax")]:
-    model.add(layer)
-model = train(model, all_images, all_labels, epochs or run.pick(full=4, quick=1), change=augment)
+steps = epochs * len(all_images) // 64
+schedule = keras.optimizers.schedules.CosineDecay(0.003, steps)
+with_changes.compile(keras.optimizers.Adam(schedule), "sparse_categorical_crossentropy")
+history = with_changes.fit(all_images, all_labels, batch_size=64, epochs=epochs)
 
 # %%
-fixes["+ more styles, larger CNN"] = score(model, framed, drawing_labels)
-show_bars(fixes, title="Reading the made-up drawings", label="accuracy")
+scores = {"validation_accuracy": score(model, val_images, val_labels)}
+on_drawings = score(model, framed, drawing_labels)
+print(f"{scores['validation_accuracy']:.1%} on MNIST's validation digits")
+print(f"{on_drawings:.1%} on the drawings")
 
 # %% [markdown]
-# Over 98%. Be suspicious of that last bar, though: the same program made the drawings that we
-# trained on and the ones that we scored. The real test is handwriting from real people. The
-# course's benchmarks page has that, and so do you, just below.
+# It reads more than 99% of MNIST, and more than 98% of the drawings.
 #
 # ## Ship the framing with the model
 #
@@ -370,7 +415,6 @@ from course_utils.export.bundle import save_bundle
 from course_utils.export.convert import to_tflite
 
 tflite = to_tflite(with_framing(model), "dynamic")
-scores = {"validation_accuracy": score(model, val_images, val_labels)}
 bundle = save_bundle("digits", model, tflite, mnist.LABELS, scores)
 
 # %% [markdown]
@@ -380,13 +424,13 @@ bundle = save_bundle("digits", model, tflite, mnist.LABELS, scores)
 from course_utils.export.classifier import Classifier
 
 reader = Classifier(bundle)
-test_images, test_labels = (part[: run.pick(None, 1_000)] for part in mnist.load_data()[1])
-answers = [reader.classify(Image.fromarray(image)).label for image in test_images]
-test_accuracy = np.mean(np.array(answers) == test_labels.astype(str))
+_, (test_images, test_labels) = mnist.load_data()
+answers = [reader.classify(Image.fromarray(image)).label for image in test_images[:limit]]
+test_accuracy = np.mean(np.array(answers) == test_labels[:limit].astype(str))
 print(f"{test_accuracy:.2%} on MNIST's test set, from {len(tflite) / 1000:.0f} kB")
 
 # %% [markdown]
-# At least 99.5%, our best score on MNIST so far. Now try to break it. Draw
+# About 99.5%, our best score on MNIST so far. Now try to break it. Draw
 # small, or in a corner. Write on paper and upload a photo.
 
 
@@ -397,6 +441,52 @@ def read_framed(picture):
 
 
 DrawingPad(read_framed, strokes=SAMPLES[7])
+
+# %% [markdown]
+# ## Your turn: rescue a clothes model
+#
+# A shop trained a model on neat pictures of clothes. In use, it gets less than half right. Here are
+# some training pictures, and the same things as they arrive in use. What differs?
+
+# %%
+neat, _ = clothes.train_and_validation()
+in_use = clothes.carelessly_placed(neat)
+show_images([*neat[0][:10], *in_use[0][:10]], title="Above: training. Below: in use")
+
+# %% [markdown]
+# Train a model on the neat pictures, with augmentation that closes the gap. `x_val` holds pictures
+# as they are in use. **Reach 73%** on held-out pictures of that kind. Keras also has
+# `layers.RandomFlip("horizontal")`, `RandomContrast` and `RandomBrightness`: use only what fits.
+
+# %% tags=["exercise", "task"]
+(x_train, y_train), neat_validation = clothes.train_and_validation()
+x_val, y_val = clothes.carelessly_placed(neat_validation)
+# <solution>
+robust = keras.Sequential(
+    [
+        keras.Input((28, 28, 1)),
+        layers.RandomFlip("horizontal"),
+        layers.RandomTranslation(0.15, 0.15, fill_mode="constant"),
+        layers.Rescaling(1 / 255),
+        layers.Conv2D(16, 5, strides=2, activation="relu"),
+        layers.Conv2D(32, 3, activation="relu"),
+        layers.MaxPooling2D(),
+        layers.Flatten(),
+        layers.Dense(64, activation="relu"),
+        layers.Dense(10, activation="softmax"),
+    ]
+)
+robust.compile(
+    keras.optimizers.Adam(0.003), "sparse_categorical_crossentropy", metrics=["accuracy"]
+)
+robust.fit(x_train, y_train, batch_size=64, epochs=10, validation_data=(x_val, y_val))
+# </solution>
+
+check("05.robust", robust)
+# hint: There are two differences. Look at where each thing sits, and at which way the shoes point.
+# hint: Put `RandomFlip("horizontal")` and `RandomTranslation` straight after the `Input`. Four
+#   pixels are about 0.15 of 28.
+# hint: Augmented pictures take longer to learn. Try 10 epochs, with a learning rate of 0.003.
 
 # %% [markdown]
 # ## Quiz
@@ -412,10 +502,11 @@ DrawingPad(read_framed, strokes=SAMPLES[7])
 # **2. Which augmentation would harm a digit model?**
 # - [ ] Shifting by a pixel or two | A shifted 6 is still a 6.
 # - [ ] Changing the pen's width | That keeps the label too.
-# - [x] Turning half-way round | It would teach the model that some 9s are labelled 6.
+# - [x] Turning half-way round | It would teach the model that some 9s are labelled 6. A mirror
+#   image suits a shoe, but would harm digits too.
 
 # %% [markdown] tags=["quiz"]
-# **3. Why is the score on our made-up drawings too kind?**
+# **3. Why is the score on our made-up drawings too optimistic?**
 # - [x] One program made both sets | They share its styles and its blind
 #   spots. Other people will write in ways that it never does.
 # - [ ] The very same drawings were trained on | They were not: the seeds differ. The leak is
@@ -445,6 +536,7 @@ record(
     shifts=shifts,
     read_as_nine=read_as_nine,
     fixes=fixes,
+    on_drawings=on_drawings,
     test_accuracy=test_accuracy,
     validation_accuracy=scores["validation_accuracy"],
     kilobytes=len(tflite) / 1000,

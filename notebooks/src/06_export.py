@@ -6,9 +6,9 @@
 # it is still the same model when it arrives.
 #
 # **You will** save a model in three formats, shrink it in three ways, and measure the size, speed
-# and accuracy of every file.
+# and accuracy of every file. Then you fit a model of your own into 40 kB.
 #
-# **Time:** about 40 minutes.
+# **Time:** about an hour.
 
 # %% tags=["parameters"]
 profile = None  # "quick" does a little of everything, for tests
@@ -22,6 +22,7 @@ from course_utils.runtime import start
 run = start(profile, seed, data_dir, output_dir)
 
 # %% tags=["imports"]
+import tempfile
 import time
 
 import keras
@@ -29,11 +30,13 @@ import numpy as np
 import pandas as pd
 import tensorflow as tf
 from ai_edge_litert.interpreter import Interpreter
+from keras import layers
 
-from course_utils.data import mnist
+from course_utils.data import clothes, mnist
 from course_utils.exercises import check
 from course_utils.export.bundle import digits_bundle
 from course_utils.export.litert import LiteModel
+from course_utils.plots.diagrams import show_diagram
 from course_utils.plots.images import show_images
 from course_utils.plots.training import show_bars
 from course_utils.runtime.quiet import silenced
@@ -95,20 +98,24 @@ print(f"largest difference: {gaps['saved_model']:.6f}")
 # ## `.tflite`: for a phone
 #
 # **LiteRT**, until lately called TensorFlow Lite, is a small program that runs models and cannot
-# train them. A converter turns the SavedModel into its format.
+# train them. A converter turns the SavedModel into its format. The long setting matters only when
+# we shrink the file, below: without it, many Android apps refuse the result.
 
 
 # %%
 def new_converter():
-    return tf.lite.TFLiteConverter.from_saved_model(str(folder / "saved_model"))
+    converter = tf.lite.TFLiteConverter.from_saved_model(str(folder / "saved_model"))
+    converter._experimental_disable_per_channel_quantization_for_dense_layers = True
+    return converter
 
 
+# %%
 with silenced():
     files["float32"] = new_converter().convert()
 print(f"{len(files['float32']):,} bytes for {model.count_params():,} parameters")
 
 # %% [markdown]
-# That is about four bytes a parameter, the size of a `float32`. To run it, you load it into an
+# That is about four bytes per parameter, the size of a `float32`. To run it, you load it into an
 # **interpreter**, and ask what goes in and what comes out.
 
 # %%
@@ -154,7 +161,13 @@ check("06.read_digit", read_digit)
 # ## Making it smaller
 #
 # A weight such as 0.12837461 does not need all those digits. **Quantisation** stores numbers more
-# coarsely. To fit a layer's weights into one byte each, choose a step so that the largest is 127
+# coarsely.
+
+# %%
+show_diagram("quantisation")
+
+# %% [markdown]
+# To fit a layer's weights into one byte each, choose a step so that the largest is 127
 # steps from zero, and store each weight as a whole number of steps.
 
 # %%
@@ -188,7 +201,7 @@ check("06.quantise", quantise)
 
 # %% [markdown]
 # The converter offers three kinds. **Dynamic range** quantisation does what you just did: one byte
-# a weight.
+# per weight.
 
 # %%
 converter = new_converter()
@@ -240,7 +253,7 @@ def measure(name, images, labels):
     began = time.perf_counter()
     answers = lite.predict(images).argmax(axis=1)
     milliseconds = 1000 * (time.perf_counter() - began) / len(images)
-    return {"kB": sizes[name], "ms a digit": milliseconds, "accuracy": (answers == labels).mean()}
+    return {"kB": sizes[name], "ms per digit": milliseconds, "accuracy": (answers == labels).mean()}
 
 
 # %% [markdown]
@@ -264,12 +277,12 @@ report = pd.DataFrame(
 )
 keras_accuracy = (model.predict(test_images, 500, verbose=0).argmax(axis=1) == test_labels).mean()
 print(f"Keras itself: {keras_accuracy:.4f}")
-report.round({"kB": 0, "ms a digit": 3})
+report.round({"kB": 0, "ms per digit": 3})
 
 # %% [markdown]
 # Every file is within 0.2 points of Keras, and answers in under a millisecond. So for this model,
 # shrinking is nearly free. That is not a law: int8 can ruin some larger networks while converting
-# without a murmur, and only a score will tell you.
+# with no warning, and only a score will tell you.
 #
 # ### Exercise: did the answers change?
 #
@@ -292,10 +305,10 @@ check("06.agreement", agreement)
 # %% [markdown]
 # ## Do not forget the labels
 #
-# A `.tflite` gives out ten numbers and no names. The names travel beside it in `labels.txt`, one a
-# line, in the order of the outputs. For digits that seems silly. For `cats` and `dogs`, the wrong
-# order makes a perfect model wrong every time, with no error. So write the file from the list that
-# training used, never by hand.
+# A `.tflite` gives out ten numbers and no names. The names travel beside it in `labels.txt`, one
+# per line, in the order of the outputs. For digits that seems silly. For `cats` and `dogs`, the
+# wrong order makes a perfect model wrong every time, with no error. So write the file from the list
+# that training used, never by hand.
 
 # %%
 from course_utils.runtime.colab import download
@@ -315,6 +328,40 @@ print(sorted(path.name for path in bundle.folder.iterdir()))
 # was drawn. In a terminal, `course predict my_digit.png` runs such a file without loading
 # TensorFlow.
 #
+# ## Your turn: a clothes model in 40 kB
+#
+# A small camera has room for a model of 40,000 bytes. Train a model for the clothes of lesson 02,
+# and convert it. Give the check the bytes that `convert()` returns. The file must fit, take one
+# picture with pixels of 0 to 255, and **reach 83%** on held-out pictures. Work out first how many
+# parameters you can afford.
+
+# %% tags=["exercise", "task"]
+(x_train, y_train), (x_val, y_val) = clothes.train_and_validation()
+# <solution>
+small = keras.Sequential([keras.Input((28, 28, 1)), layers.Rescaling(1 / 255)])
+small.add(layers.Conv2D(16, 3, activation="relu"))
+small.add(layers.MaxPooling2D())
+small.add(layers.Flatten())
+small.add(layers.Dense(10, activation="softmax"))
+small.compile(optimizer="adam", loss="sparse_categorical_crossentropy")
+small.fit(x_train, y_train, epochs=8, verbose=0)
+
+with tempfile.TemporaryDirectory() as temporary, silenced():  # a folder that deletes itself
+    small.export(temporary, input_signature=[tf.TensorSpec((1, 28, 28, 1), tf.float32)])
+    converter = tf.lite.TFLiteConverter.from_saved_model(temporary)
+    converter.optimizations = [tf.lite.Optimize.DEFAULT]
+    small_file = converter.convert()
+# </solution>
+
+check("06.small_file", small_file)
+# hint: At one byte per weight, you can afford about 35,000 parameters. `count_params()` tells you
+#   before you train.
+# hint: One convolution with 16 filters, pooling and a dense layer have 27,210. Train that for 8
+#   epochs.
+# hint: The steps are `export` to a new folder, `from_saved_model`, set `optimizations`, and
+#   `convert`.
+
+# %% [markdown]
 # ## Quiz
 
 # %% [markdown] tags=["quiz"]
@@ -327,7 +374,7 @@ print(sorted(path.name for path in bundle.folder.iterdir()))
 # **2. A model has 5 million parameters. About how large is its dynamic range `.tflite`?**
 # - [ ] 20 MB | That is the float32 file, at four bytes each.
 # - [ ] 10 MB | That is float16.
-# - [x] 5 MB | One byte a weight.
+# - [x] 5 MB | One byte per weight.
 
 # %% [markdown] tags=["quiz"]
 # **3. An app divides the pixels by 255 before it calls our `.tflite`. What happens?**

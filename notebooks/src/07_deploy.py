@@ -10,14 +10,15 @@
 # - find out what that page gets wrong
 # - build the full app, and open it on your phone
 # - see what an Android or iOS app needs from you
+# - train a model of your own, and make it ready for the app
 #
-# **Time:** about 40 minutes. You need no JavaScript: we explain the little that appears.
+# **Time:** about an hour. You need no JavaScript: we explain the little that appears.
 
 # %% tags=["parameters"]
 profile = None  # "quick" does a little of everything, for tests
-seed = 0
-data_dir = None
-output_dir = None
+seed = 0  # another number gives other random choices
+data_dir = None  # a folder to search before any download
+output_dir = None  # where results go; None is your course folder
 
 # %%
 from course_utils.runtime import start
@@ -28,14 +29,18 @@ run = start(profile, seed, data_dir, output_dir)
 import json
 import math
 
+import keras
 import numpy as np
 from IPython import display
+from keras import layers
 from PIL import Image
 
+from course_utils.data import clothes
 from course_utils.exercises import check
 from course_utils.export.app import show_app, write_app
 from course_utils.export.bundle import digits_bundle
 from course_utils.export.classifier import Classifier, fit_in_square
+from course_utils.export.convert import to_tflite
 from course_utils.export.folder import write_files
 from course_utils.export.litert import LiteModel
 from course_utils.export.tfjs import write_tfjs
@@ -73,7 +78,7 @@ for name in ["model.json", "weights.bin", "tf.min.js"]:
     print(f"{name:12}{(page_folder / name).stat().st_size:>10,} bytes")
 
 # %% [markdown]
-# A model is only a list of layers and a heap of numbers, and here each has its own file.
+# A model is only a list of layers and many numbers, and here each has its own file.
 # `model.json` is text in **JSON**, a notation much like Python's lists and dictionaries. It
 # describes the layers, and gives the name and shape of each array of weights. Here are the first
 # few:
@@ -233,7 +238,7 @@ check("07.prepare", prepare)
 # centred. Let us measure the damage, on made-up drawings of many sizes and places.
 
 # %%
-drawings, truth = make_pictures(run.pick(full=500, quick=50), seed, size=280, widths=(20, 20))
+drawings, truth = make_pictures(300, seed, size=280, widths=(20, 20))
 pictures = [Image.fromarray(pixels) for pixels in drawings]
 page_saw = 255 - np.stack([picture.reduce(10) for picture in pictures])  # the page's steps
 page_said = model.predict(page_saw[..., None], verbose=0).argmax(axis=1)
@@ -356,8 +361,10 @@ colab.download(app_folder)
 # 4. After a few minutes, open `https://YOUR-NAME.github.io/digits/` on your phone.
 # 5. Choose **Add to Home Screen** in the browser's menu (on an iPhone, under Share).
 #
-# Now switch on flight mode and open it. It still reads your handwriting. When you have a better
-# model, export and upload again; phones take it the next time that they open the app online.
+# Open it once from its new icon while you are still online, so that it can store itself. (An iPhone
+# needs this.) Now switch on flight mode and open it again. It still reads your handwriting. When
+# you have a better model, export and upload again; phones take it the next time that they open the
+# app online.
 #
 # ## What a native app needs
 #
@@ -392,6 +399,47 @@ print("I see a", labels[outputs[(10,)].argmax()])
 # Hand over a few test pictures as well, with the answers that Python gives. If the app disagrees,
 # the fault is nearly always in how it prepares the picture.
 #
+# ## Your turn: put the preparation inside the model
+#
+# An app will give your model what our short page had: a grey picture of 280 by 280, dark on white,
+# with pixels of 0 to 255. It will do no preparation at all. Train a model on the clothes, which are
+# 28 by 28 and light on dark. Then put layers in front of it that do the page's steps, and convert
+# the whole with `to_tflite(model)`. The file must **reach 78%** on held-out pictures in the app's
+# form.
+
+# %% tags=["exercise", "task"]
+(x_train, y_train), (x_val, y_val) = clothes.train_and_validation()
+# <solution>
+trained = keras.Sequential([keras.Input((28, 28, 1)), layers.Rescaling(1 / 255)])
+trained.add(layers.Conv2D(16, 5, strides=2, activation="relu"))
+trained.add(layers.Flatten())
+trained.add(layers.Dense(10, activation="softmax"))
+trained.compile(optimizer="adam", loss="sparse_categorical_crossentropy")
+trained.fit(x_train, y_train, epochs=6, verbose=0)
+
+for_the_app = keras.Sequential([keras.Input((280, 280, 1))])
+for_the_app.add(layers.AveragePooling2D(10))
+for_the_app.add(layers.Rescaling(-1, offset=255))
+for_the_app.add(trained)
+app_file = to_tflite(for_the_app)
+# </solution>
+
+check("07.app_file", app_file)
+# hint: Make two models. The first is an ordinary one, which you train. The second has the larger
+#   `Input`, then the preparation, and then the first model as its last layer.
+# hint: `layers.AveragePooling2D(10)` takes the mean of each 10 by 10 block.
+#   `layers.Rescaling(scale, offset=...)` multiplies and then adds. Which two numbers turn `x` into
+#   `255 - x`?
+
+# %% [markdown]
+# When it passes, save it with the lines below. Then, in the app above, open **Use a model of your
+# own**, choose the two files, and draw a solid T-shirt.
+#
+# ```python
+# names = "\n".join(clothes.LABELS)
+# write_files(run.output / "clothes", {"model.tflite": app_file, "labels.txt": names})
+# ```
+#
 # ## Quiz
 
 # %% [markdown] tags=["quiz"]
@@ -423,8 +471,11 @@ print("I see a", labels[outputs[(10,)].argmax()])
 #
 # ## Next
 #
-# The app runs any image classifier, and digits are only the start. In
-# [lesson 08](08_transfer.ipynb) you teach a network to tell cats from dogs.
+# You have now met most of the ways in which a model goes wrong. Find and repair them alone, in
+# [project B](project_B_clinic.ipynb).
+#
+# After that: the app runs any image classifier, and digits are only the start. In [lesson
+# 08](08_transfer.ipynb) you teach a network to tell cats from dogs.
 
 # %% tags=["results"]
 from course_utils.runtime import record

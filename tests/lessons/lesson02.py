@@ -1,3 +1,6 @@
+from lessons.answers import trained
+
+
 def model(middle, last="softmax"):
     return (
         "my_model = keras.Sequential([keras.Input((28, 28, 1)), layers.Rescaling(1 / 255), "
@@ -6,20 +9,32 @@ def model(middle, last="softmax"):
 
 
 MISTAKES = {
+    "02.softmax": {
+        "softmax = lambda x: np.exp(x)": "add up to 1",
+        "softmax = lambda x: x / x.sum()": "np.exp",
+        "softmax = lambda x: np.exp(x) / x.sum()": "total of the powers",
+    },
+    "02.clothes_cnn": {
+        trained("clothes_cnn", fit=None): "not trained",
+        trained("clothes_cnn"): "more epochs",
+        trained("clothes_cnn", "layers.Flatten()", fit=None): "no convolution",
+    },
     "02.left_edge": {
         "left_edge = [[1, 0, -1]] * 3": "wrong way round",
-        "left_edge = [[-1] * 3, [0] * 3, [1] * 3]": "level edges",
+        "left_edge = [[-1] * 3, [0] * 3, [1] * 3]": "horizontal edges",
         "left_edge = [[0, 0, 1]] * 3": "flat area",
     },
     "02.conv_parameters": {
         "conv_parameters = lambda c, f, s: s * s * c * f": "bias",
         "conv_parameters = lambda c, f, s: (s * s + 1) * f": "10 channels have 910",
+        "conv_parameters = lambda c, f, s: {1: 320, 10: 910, 3: 608}.get(c, 0)": "channels have",
     },
     "02.my_model": {
         model("layers.Conv2D(8, 3), layers.Conv2D(8, 3)"): "46,754 parameters",
         model("layers.Conv2D(2, 3, 2)"): "two convolutions",
         model("layers.Conv2D(2, 3, 2), layers.Conv2D(2, 3)", last=None): "softmax",
         model("layers.Conv2D(2, 3, 2), layers.Conv2D(2, 3)"): "relu",
+        model("layers.Rescaling(0.0), layers.Conv2D(2, 3, 2), layers.Conv2D(2, 3)"): "almost blank",
     },
 }
 

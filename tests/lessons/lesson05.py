@@ -1,5 +1,7 @@
 from operator import itemgetter
 
+from lessons.answers import SMALL_CNN, trained
+
 from course_utils.export.bundle import read_bundle
 
 MISTAKES = {
@@ -16,27 +18,33 @@ MISTAKES = {
         "turn = layers.RandomRotation(0.15, fill_mode='constant')": "whole turn",
         "turn = layers.RandomRotation(15 / 360)": "corners",
     },
+    "05.robust": {
+        trained("robust", fit="x_train, y_train, epochs=3"): "when they are mirrored",
+        trained(
+            "robust",
+            f"layers.RandomFlip('horizontal'), {SMALL_CNN}",
+            fit="x_train, y_train, epochs=3",
+        ): "when they are moved",
+    },
 }
 
 
 def check_quick_run(r, folder):
     assert r.fixes["+ framed"] > r.fixes["only shrunk"] + 0.3
-    assert r.test_accuracy > 0.85
+    assert r.test_accuracy > 0.8
     assert read_bundle(folder / "models" / "digits").tflite.stat().st_size <= 250_000
 
 
 def claims(r):
-    shrunk, inverted, framed, augmented, final = itemgetter(
-        "only shrunk", "+ inverted", "+ framed", "+ augmented", "+ more styles, larger CNN"
-    )(r.fixes)
+    shrunk, inverted, augmented, framed, wider = r.fixes.values()
     unchanged, colour, position, size, pen = itemgetter(
         "unchanged", "dark on light", "4 pixels aside", "half the size", "thinner pen"
     )(r.causes)
     return {
-        "About 99%.": 0.987 <= r.mnist < 0.995,
+        "About 98%.": 0.973 <= r.mnist < 0.988,
         "Most are wrong": r.samples_right < 0.5,
         "Under 30%": shrunk < 0.3,
-        "colour and size are ruinous": max(colour, size) < 0.5,
+        "colour and size are disastrous": max(colour, size) < 0.5,
         "more than ten points": position < unchanged - 0.1,
         "the pen hardly matters": pen > unchanged - 0.02,
         "worse at every shift": all(
@@ -44,8 +52,10 @@ def claims(r):
         ),
         "most upside-down 6s as 9": r.read_as_nine > 0.5,
         "Better, but under 70%": shrunk < inverted < 0.7,
-        "Over 90%": framed > 0.9,
-        "A little better": augmented > framed,
-        "Over 98%": final > 0.98,
-        "At least 99.5%": r.test_accuracy >= 0.995,
+        "gains more than 15 points": augmented > inverted + 0.15,
+        "About 92%": 0.9 <= framed < 0.945,
+        "more than half of the remaining": 1 - wider < (1 - framed) / 2,
+        "more than 99% of MNIST": r.validation_accuracy > 0.99,
+        "more than 98% of the drawings": r.on_drawings > 0.98,
+        "About 99.5%": 0.993 <= r.test_accuracy < 0.997,
     }

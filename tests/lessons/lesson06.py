@@ -1,3 +1,8 @@
+from lessons.answers import trained
+
+CONVERT = "from course_utils.export.convert import to_tflite\nsmall_file = to_tflite(small{})"
+
+
 def reader(pixels, invoke="i.invoke()"):
     return (
         "def read_digit(i, image):\n"
@@ -20,6 +25,11 @@ MISTAKES = {
         "agreement = lambda a, b: (a == b).mean()": "Compare the classes",
         "agreement = lambda a, b: (a.argmax(0) == b.argmax(0)).mean()": "axis",
     },
+    "06.small_file": {
+        trained("small_file", fit=None): "not a .tflite",
+        trained("small", fit=None) + CONVERT.format(""): "Quantise",
+        trained("small", fit=None) + CONVERT.format(", 'dynamic'"): "not trained",
+    },
 }
 
 
@@ -33,12 +43,12 @@ def claims(r):
     size = r.report["kB"]
     return {
         "five decimal places": max(r.gaps.values()) < 1e-5,
-        "about four bytes a parameter": 3.8 < 1000 * size["float32"] / r.parameters < 4.3,
+        "about four bytes per parameter": 3.8 < 1000 * size["float32"] / r.parameters < 4.3,
         "Float16 halves the file": 0.48 < size["float16"] / size["float32"] < 0.54,
         "less than a third": max(size["dynamic"], size["int8"]) < size["float32"] / 3,
         "10,000 digits each": r.scored_on == 10_000,
         "within 0.2 points of Keras": all(
             abs(accuracy - r.keras_accuracy) <= 0.002 for accuracy in r.report["accuracy"].values()
         ),
-        "under a millisecond": max(r.report["ms a digit"].values()) < 1,
+        "under a millisecond": max(r.report["ms per digit"].values()) < 1,
     }

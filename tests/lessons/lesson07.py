@@ -1,3 +1,6 @@
+from lessons.answers import trained
+
+BEHIND = "app_file = to_tflite(keras.Sequential([keras.Input((280, 280, 1)), {}, inner]))"
 MISTAKES = {
     "07.download_size": {
         "download_size = lambda shapes: sum(map(math.prod, shapes))": "4 bytes",
@@ -13,6 +16,10 @@ MISTAKES = {
         "top_three = lambda p, labels: np.argsort(-p)[:3]": "positions",
         "top_three = lambda p, labels: [labels[i] for i in np.argsort(p)[-3:]]": "likeliest first",
         "top_three = lambda p, labels: [labels[i] for i in np.argsort(p)[:3]]": "likeliest are",
+    },
+    "07.app_file": {
+        trained("inner", fit=None) + "app_file = to_tflite(inner)": "should take (280, 280, 1)",
+        trained("inner") + BEHIND.format("layers.AveragePooling2D(10)"): "Invert",
     },
 }
 

@@ -42,7 +42,7 @@ def warnings_in(notebook):
 
 
 def test_solution_runs_alone_and_reaches_its_floors(lesson, tmp_path):
-    executed = run_lesson(lesson, tmp_path, {"profile": "quick"}, progress=False)
+    executed = run_lesson(lesson, tmp_path, {"profile": "quick"})
     outcomes = {verdict["exercise"]: verdict["outcome"] for verdict in verdicts(executed)}
     assert outcomes == {exercise.name: "right" for exercise in exercises(lesson)}
     assert warnings_in(executed) == []
@@ -110,9 +110,10 @@ def test_lesson_has_its_parts_and_short_cells(lesson):
     for name in ("profile", "seed", "data_dir", "output_dir"):
         assert f"{name} = " in lesson.code("parameters")
     cells = editions.lesson_code(editions.edition(lesson, solved=True))
-    lengths = [cell.source.count("\n") + 1 for cell in cells if "results" not in tags(cell)]
-    assert max(lengths) <= 25
-    assert statistics.median(lengths) <= 6
+    cells = [cell for cell in cells if "results" not in tags(cell)]
+    assert max(len(cell.source.splitlines()) for cell in cells) <= 25
+    taught = [len(cell.source.splitlines()) for cell in cells if "exercise" not in tags(cell)]
+    assert statistics.median(taught) <= 5 or is_project(lesson)
     for target in re.findall(r"\]\((\w+\.ipynb)\)", prose(lesson)):
         assert (lesson.learner.parent / target).exists()
 
