@@ -6,7 +6,7 @@ import { $, say } from "./page.js";
 const KNOWN = 0.5; // the least that they must add up to
 const SURE = 0.6; // the least share of that sum for the best class
 const SHORT_LABEL = 12; // letters that fit beside a bar
-const LINE = 32; // and above one
+const LINE = 28; // and above one
 const percent = (share) => `${Math.round(100 * share)}%`;
 
 // As `Classifier` decides in export/classifier.py.
@@ -31,11 +31,17 @@ function showSeen({ data, width, height, channels }) {
   $("seen").classList.toggle("coarse", width < 64);
 }
 
+// A folder's name may have underscores for spaces, and a line can break there.
+function write(element, label) {
+  const words = label.match(/[^_]+_*|_+/g) ?? [];
+  element.replaceChildren(...words.flatMap((word) => [document.createElement("wbr"), word]).slice(1));
+}
+
 // In the largest type at which all of it fits.
 function showAnswer(label) {
   const box = $("answer");
   if (box.textContent === label) return;
-  say(label, "answer");
+  write(box, label);
   box.style.fontSize = label.length > 3 ? "36px" : "";
   for (const size of label.length > 3 ? [30, 24, 20, 16, 13] : []) {
     if (box.scrollHeight > box.clientHeight) box.style.fontSize = `${size}px`;
@@ -79,7 +85,7 @@ export function showResult(model, result) {
     const { label = "", share = 0 } = (any && ranked[place]) || {};
     row.ariaHidden = String(!any);
     row.classList.toggle("chosen", Boolean(answer) && place === 0);
-    row.firstElementChild.textContent = label;
+    write(row.firstElementChild, label);
     row.lastElementChild.textContent = any ? percent(share) : "";
     row.style.setProperty("--share", share);
   });

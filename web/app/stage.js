@@ -122,6 +122,7 @@ export async function toggleCamera() {
 export function useModel(chosen) {
   model = chosen;
   ink.locked = model.colour;
+  $("stage").classList.toggle("photos", model.colour);
   if (model.colour && ink.strokes.length) stage();
   subject++;
   say("");
