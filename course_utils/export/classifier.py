@@ -52,9 +52,9 @@ def crop_to_window(picture: Image.Image, window: NDArray[np.float32]) -> Image.I
 class Classifier:
     """Use one instance a thread."""
 
-    def __init__(self, bundle: Bundle, threads: int = 1) -> None:
+    def __init__(self, bundle: Bundle) -> None:
         self.labels = bundle.labels
-        self._model = LiteModel(bundle.tflite, threads)
+        self._model = LiteModel(bundle.tflite)
         shapes = self._model.output_shapes
         if shapes[1:] not in ([], FRAMING_OUTPUTS) or len(shapes[0]) != 1:
             raise CourseError(f"{bundle.tflite} is not a classifier: its outputs are {shapes}.")

@@ -4,6 +4,7 @@ import ctypes
 import platform
 from typing import Any, Literal
 
+from course_utils.export.scales import with_one_scale_per_layer
 from course_utils.runtime.quiet import silenced
 
 Precision = Literal["float", "float16", "dynamic"]
@@ -27,10 +28,8 @@ def to_tflite(model: Any, precision: Precision = "float") -> bytes:
         converter = tf.lite.TFLiteConverter.from_concrete_functions([graph])
         if precision != "float":
             converter.optimizations = [tf.lite.Optimize.DEFAULT]
-            # A scale for each unit of a dense layer would need Android's runtime 2.17 or later.
-            converter._experimental_disable_per_channel_quantization_for_dense_layers = True
         if precision == "float16":
             converter.target_spec.supported_types = [tf.float16]
         content = bytes(converter.convert())
     _hand_back_memory()
-    return content
+    return with_one_scale_per_layer(content) if precision == "dynamic" else content

@@ -60,7 +60,8 @@ def write_files(folder: str | Path, files: Mapping[str, str | bytes]) -> Path:
         raise CourseError(f"{paths.shown(folder)} is a file. An export needs a folder.")
     with workspace(folder / RECORD) as work:
         record = _read_record(folder)
-        writing, edited = {}, []
+        writing: dict[str, str] = {}
+        edited = []
         # Drafts first, so that a full disk leaves the earlier export whole.
         for name, given in files.items():
             content = given.encode() if isinstance(given, str) else given
