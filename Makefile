@@ -8,7 +8,8 @@ COLAB_PYTHON ?= python3.13
 NOTEBOOK = $(wildcard notebooks/$(LESSON)_*.ipynb notebooks/project_$(LESSON)_*.ipynb)
 NAME = $(basename $(notdir $(NOTEBOOK)))
 
-.PHONY: install install-dev lab test test-colab test-pip lint notebooks outputs address wheel site bench reference lock
+.PHONY: install install-dev lab test test-colab test-pip lint notebooks outputs address wheel site \
+	diagrams bench reference lock
 
 install: $(READY)
 
@@ -74,6 +75,10 @@ wheel: $(READY)
 
 site: $(AUTHOR)
 	$(BIN)/python -m course_tools.authoring.site site
+
+diagrams: $(AUTHOR)
+	$(BIN)/python -m course_tools.diagrams
+	$(BIN)/python -m course_tools.diagrams.stills
 
 bench: $(AUTHOR)
 	$(BIN)/python -m benchmarks $(ARGS)

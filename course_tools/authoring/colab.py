@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import tomllib
+from importlib.metadata import metadata
 from pathlib import Path
 
 from course_utils.runtime import CourseError, paths
@@ -53,7 +54,10 @@ def _owner_and_name(address: str) -> str:
 
 def repository() -> str | None:
     """The course's OWNER/NAME on GitHub, once it has one."""
-    urls = tomllib.loads(SETTINGS.read_text("utf-8"))["project"].get("urls", {})
+    if SETTINGS.exists():
+        urls = tomllib.loads(SETTINGS.read_text("utf-8"))["project"].get("urls", {})
+    else:  # a wheel has the same settings as its metadata
+        urls = dict(url.split(", ", 1) for url in metadata(NAME).get_all("Project-URL", []))
     return _owner_and_name(urls["Repository"]) if "Repository" in urls else None
 
 

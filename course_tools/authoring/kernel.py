@@ -18,6 +18,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionComplete, DeadKernelError
 from nbformat.v4 import new_code_cell, new_notebook
 
+from course_tools.measuring import memory_of
 from course_utils.runtime import paths
 
 MEMORY_LIMIT = 5e9  # bytes, for the kernel and all that it starts
@@ -62,14 +63,11 @@ class Kernel(NotebookClient):
         process = psutil.Process(self.km.provisioner.pid)  # type: ignore[union-attr]
         family, last_look = {process}, False
         while not last_look:
-            last_look, memory = finished.wait(0.1), 0
+            last_look = finished.wait(0.1)
             # Noted as they come, because the children of a dead kernel can no longer be traced.
             with contextlib.suppress(psutil.Error):
                 family.update(process.children(recursive=True))
-            for member in family:
-                with contextlib.suppress(psutil.Error):
-                    memory += member.memory_info().rss
-            if memory > MEMORY_LIMIT:
+            if memory_of(family) > MEMORY_LIMIT:
                 self._lost, last_look = f"used over {MEMORY_LIMIT / 1e9:g} GB of memory", True
             elif time.monotonic() > self._deadline:
                 self._lost, last_look = "ran out of time", True

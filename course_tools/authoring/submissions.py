@@ -104,6 +104,8 @@ def read_submissions(folder: Path) -> list[Submission]:
     files = [file for file in files if not any(map(_CLUTTER.fullmatch, file.parts))]
     notebooks = {file for file in files if ".ipynb" in file.name.lower()}
     per_folder = Counter(file.parent for file in notebooks)
+    for lesson in lessons():
+        handed_out(lesson)  # a fault of the course's own must stop us, and not cost a student marks
     found = []
     for file in files:
         attached = any(per_folder[parent] for parent in file.parents[:-1])

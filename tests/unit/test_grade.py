@@ -210,6 +210,14 @@ def test_other_files_get_a_row_and_an_earlier_gradebook_is_kept(inbox):
     assert (inbox / "gradebook-2.csv").read_bytes() == first
 
 
+def test_a_fault_in_the_course_is_not_blamed_on_the_student(inbox, capsys):
+    submit(inbox / "a.ipynb", {})
+    (inbox.parent / "src" / "92_broken.py").write_text(SOURCE.replace("# hint", "# tip"))
+    assert main(["grade", str(inbox)]) == 1
+    assert "An exercise needs" in capsys.readouterr().err
+    assert not (inbox / "gradebook.csv").exists()
+
+
 def test_the_lesson_comes_from_the_content_and_clutter_is_left_out(inbox):
     for name in ("s1/homework.ipynb", "s1/.ipynb_checkpoints/homework.ipynb", "s2_91_other.ipynb"):
         submit(inbox / name, {})
