@@ -1,22 +1,28 @@
 """Runs a lesson's tagged cells, so that what is timed is what the lesson shows."""
 
-from collections.abc import Callable
 from typing import Any
 
-from course_tools.authoring.sources import lessons
-from course_utils.runtime import Run
+from course_tools.authoring.sources import lessons, tags
 
 
-def recipe(number: str, run: Run, tag: str = "recipe") -> Callable[..., dict[str, Any]]:
-    """Do the lesson's imports now. The result runs the cells, given the names that they need."""
-    lesson = lessons(number)[0]
-    names: dict[str, Any] = {"run": run}
-    exec(lesson.code("imports"), names)
-    code = compile(lesson.code(tag), lesson.name, "exec")
+class LessonCells:
+    """A lesson after its set-up cells, as far as its imports. `names` holds its variables."""
 
-    def run_cells(**given: Any) -> dict[str, Any]:
-        names.update(given)
-        exec(code, names)
-        return names
+    def __init__(self, number: str, **parameters: Any) -> None:
+        self._cells = [cell for cell in lessons(number)[0].cells() if cell.cell_type == "code"]
+        self.names: dict[str, Any] = {}
+        for cell in self._cells:
+            exec(cell.source, self.names)
+            if "parameters" in tags(cell):
+                self.names.update(parameters)
+            if "imports" in tags(cell):
+                break
 
-    return run_cells
+    def run(self, tag: str, **given: Any) -> dict[str, Any]:
+        """Run the cells with a tag, given the names that untagged cells would have set."""
+        if not (chosen := [cell for cell in self._cells if tag in tags(cell)]):
+            raise SystemExit(f'The lesson has no cell tagged "{tag}".')
+        self.names.update(given)
+        for cell in chosen:
+            exec(cell.source, self.names)
+        return self.names

@@ -3,6 +3,7 @@
 Each prepares what it can without the data, and returns the function that is timed.
 """
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -11,11 +12,12 @@ import numpy as np
 import tensorflow as tf
 from keras import layers
 
-from benchmarks.lesson_cells import recipe
-from course_utils.data.mnist import VALIDATION_SIZE
+from benchmarks.lesson_cells import LessonCells
+from course_utils.data import mnist
 from course_utils.runtime import Run
 
 Training = Callable[[Any, Any], Any]
+UNTIMED: list[float] = []  # seconds within a training that do not count against it
 
 
 def _batches(run: Run, images: Any, labels: Any, size: int) -> Any:
@@ -23,25 +25,25 @@ def _batches(run: Run, images: Any, labels: Any, size: int) -> Any:
     return data.batch(size).prefetch(2).with_options(run.data_options)
 
 
-def _fit(model: Any, optimizer: Any, data: Any, epochs: int) -> Any:
+def _fit(model: Any, optimizer: Any, data: Any, epochs: int, *callbacks: Any) -> Any:
     """Peers get every saving of the course's that is not part of a recipe."""
     optimizer.build(model.trainable_weights)
     model.compile(optimizer, "sparse_categorical_crossentropy", steps_per_execution=32)
-    model.fit(data, epochs=epochs, verbose=0)
+    model.fit(data, epochs=epochs, callbacks=list(callbacks), verbose=0)
     return model
 
 
-def _from_lesson(number: str, run: Run, **given: Any) -> Training:
-    cells, rest = recipe(number, run), slice(VALIDATION_SIZE, None)
-    return lambda images, labels: cells(images=images[rest], labels=labels[rest], **given)["model"]
+def _from_lesson(number: str, seed: int) -> Training:
+    cells, rest = LessonCells(number, seed=seed), slice(mnist.VALIDATION_SIZE, None)
+    return lambda x, y: cells.run("recipe", images=x[rest], labels=y[rest])["model"]
 
 
 def course(run: Run, seed: int) -> Training:
-    return _from_lesson("03", run)
+    return _from_lesson("03", seed)
 
 
 def best(run: Run, seed: int) -> Training:
-    return _from_lesson("05", run, seed=seed, epochs=None, generated=None)
+    return _from_lesson("05", seed)
 
 
 def speedrun(run: Run, seed: int) -> Training:
@@ -66,7 +68,7 @@ def speedrun(run: Run, seed: int) -> Training:
     return train
 
 
-def kerasio(run: Run, seed: int, epochs: int = 15) -> Training:
+def kerasio(run: Run, seed: int, *callbacks: Any) -> Training:
     """keras.io's "Simple MNIST convnet", without its validation pass."""
 
     def train(images: Any, labels: Any) -> Any:
@@ -77,34 +79,48 @@ def kerasio(run: Run, seed: int, epochs: int = 15) -> Training:
         for layer in (layers.Flatten(), layers.Dropout(0.5), layers.Dense(10, "softmax")):
             model.add(layer)
         data = _batches(run, images[:54_000], labels[:54_000], 128)
-        return _fit(model, keras.optimizers.Adam(), data, epochs)
+        return _fit(model, keras.optimizers.Adam(), data, 15, *callbacks)
 
     return train
 
 
+class _StopAt99(keras.callbacks.Callback):
+    def __init__(self) -> None:
+        super().__init__()
+        self.images, self.labels = mnist.test_set()
+
+    def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+        began = time.perf_counter()
+        answers = self.model.predict(self.images, 500, verbose=0).argmax(axis=1)
+        self.model.stop_training = bool(np.mean(answers == self.labels) >= 0.99)
+        UNTIMED.append(time.perf_counter() - began)
+
+
 def kerasio_to_99(run: Run, seed: int) -> Training:
-    """The same, cut to the 8 epochs at which it reaches about 99.0%."""
-    return kerasio(run, seed, epochs=8)
+    """The same, stopped once it has 99% on the test set. Looking is free, which favours it."""
+    return kerasio(run, seed, _StopAt99())
 
 
-def _classic(run: Run, name: str, optimizer: Any, size: int, epochs: int, change: Any) -> Training:
-    cells = recipe("02", run, name.replace("_", "-"))
+def _classic(
+    run: Run, seed: int, name: str, optimizer: Any, size: int, epochs: int, change: Any
+) -> Training:
+    cells = LessonCells("02", seed=seed)
 
     def train(images: Any, labels: Any) -> Any:
         data = _batches(run, images, labels, size)
         if change:
             data = data.map(lambda x, y: (change(x, training=True), y)).prefetch(2)
-        return _fit(cells()[name], optimizer, data, epochs)
+        return _fit(cells.run(name.replace("_", "-"))[name], optimizer, data, epochs)
 
     return train
 
 
 def one_conv(run: Run, seed: int) -> Training:
-    return _classic(run, "one_conv", keras.optimizers.RMSprop(), 128, 5, None)
+    return _classic(run, seed, "one_conv", keras.optimizers.RMSprop(), 128, 5, None)
 
 
 def tiny_vgg(run: Run, seed: int) -> Training:
-    return _classic(run, "tiny_vgg", keras.optimizers.Adam(), 32, 10, None)
+    return _classic(run, seed, "tiny_vgg", keras.optimizers.Adam(), 32, 10, None)
 
 
 def deep(run: Run, seed: int) -> Training:
@@ -117,4 +133,4 @@ def deep(run: Run, seed: int) -> Training:
             layers.RandomZoom(0.1, fill_mode="constant"),
         ]
     )
-    return _classic(run, "deep", keras.optimizers.RMSprop(1e-4), 32, 15, augment)
+    return _classic(run, seed, "deep", keras.optimizers.RMSprop(1e-4), 32, 15, augment)

@@ -16,21 +16,14 @@ from typing import Any
 
 import psutil
 
-from course_tools.authoring.sources import lessons
+from benchmarks.lesson_cells import LessonCells
 from course_utils.data import mnist
-from course_utils.runtime import start
 
 DIGITS = 50_000
 
 
-def run_cells(names: dict[str, Any], *tags: str) -> dict[str, Any]:
-    for tag in tags:
-        exec(lessons("11")[0].code(tag), names)
-    return names
-
-
 def step_rates(names: dict[str, Any], seconds: float, rounds: int) -> dict[str, float]:
-    """Median digits a second. The naive pipeline is also tried with tf.data's autotuner on."""
+    """Median digits per second. The naive pipeline is also tried with tf.data's autotuner on."""
     rate, run = names["rate"], names["run"]
     autotuned = SimpleNamespace(data_options=names["tf"].data.Options())
     trials = {name: (pipeline, run) for name, pipeline in names["steps"].items()}
@@ -54,9 +47,10 @@ def copies(files: list[str], times: int, folder: Path) -> list[str]:
 
 def stream_once(files: list[str], examples: int) -> dict[str, float]:
     # The pipelines cells fill a cache from `files`: give them little, so that it hides no growth.
-    names: dict[str, Any] = {"run": start("full"), "files": files[:1]}
-    run_cells(names, "imports", "records", "pipelines", "stream")
-    batches = iter(names["stream"](files))
+    cells = LessonCells("11")
+    for tag in ("records", "pipelines", "stream"):
+        cells.run(tag, files=files[:1])
+    batches = iter(cells.names["stream"](files))
     process, peak, seen = psutil.Process(), 0, 0
     began = time.perf_counter()
     while seen < examples:
@@ -72,11 +66,11 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3, help="timings of each step")
     args = parser.parse_args()
 
-    run = start("full")
-    names = run_cells({"run": run}, "imports", "records")
+    cells = LessonCells("11")
+    names, run = cells.run("records"), cells.names["run"]
     (images, labels), _ = mnist.train_and_validation(DIGITS)
-    files = names["files"] = names["write_shards"](images, labels, run.scratch / "shards")
-    rates = step_rates(run_cells(names, "pipelines"), args.seconds, args.rounds)
+    files = names["write_shards"](images, labels, run.scratch / "shards")
+    rates = step_rates(cells.run("pipelines", files=files), args.seconds, args.rounds)
 
     streams = []
     for examples in (100_000, 1_000_000):

@@ -1,4 +1,4 @@
-"""`course predict` beside a script that loads Keras: the first answer, and images a second."""
+"""`course predict` beside a script that loads Keras: start-up, and then images per second."""
 
 import json
 import statistics
@@ -36,9 +36,13 @@ def main() -> None:
         for file, image in zip(files, mnist.load_data()[0][0], strict=False):
             Image.fromarray(image).save(folder / file)
         for name, command in commands.items():
-            first = statistics.median(seconds([*command, files[0]], folder) for _ in range(5))
-            rate = COUNT / statistics.median(seconds([*command, *files], folder) for _ in range(3))
-            figures[name] = {"first_answer_seconds": round(first, 2), "a_second": round(rate)}
+            first = statistics.median(seconds([*command, files[0]], folder) for _ in range(3))
+            whole = statistics.median(seconds([*command, *files], folder) for _ in range(3))
+            figures[name] = {
+                "first_answer_seconds": round(first, 2),
+                "per_second_after_it": round((COUNT - 1) / (whole - first)),
+                "seconds_for_all": round(whole, 1),
+            }
     print(json.dumps(figures))
 
 

@@ -16,7 +16,7 @@ jobs:
   test:
     name: ${{ matrix.name }}
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 90
     strategy:
       fail-fast: false
       matrix:
@@ -25,11 +25,23 @@ jobs:
             command: make lock ARGS=--upgrade && git diff requirements.txt && .ci/run
           - name: Colab's versions
             command: make test-colab
+          - name: Full runs on the real photos, and the prose against their results
+            command: >-
+              make install-dev outputs &&
+              .venv/bin/pytest tests/lessons -k "prose_agrees or outputs_are_current"
+          - name: Plain pip on Python 3.11
+            python: "3.11"
+            command: make test-pip
+          - name: Plain pip on Python 3.12
+            python: "3.12"
+            command: make test-pip
+          - name: Plain pip on Python 3.13
+            command: make test-pip
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: ${{ matrix.python || '3.13' }}
       - run: ${{ matrix.command }}

@@ -9,19 +9,21 @@ from pathlib import Path
 from course_tools.authoring.editions import write_editions
 from course_tools.authoring.publishing import publish
 from course_tools.authoring.sources import Lesson, lessons
-from course_utils.runtime import CourseError
+from course_tools.measuring import measured
+from course_utils.runtime import CourseError, files
 
 
 def write_outputs(chosen: list[Lesson]) -> None:
     """Run the lessons in order, as a learner would, and replace the solutions only if all pass."""
-    executed = {}
+    executed, began = {}, time.perf_counter()
     with tempfile.TemporaryDirectory() as folder:
         for lesson in chosen:
-            began = time.perf_counter()
-            executed[lesson.solution] = publish(lesson, Path(folder).resolve())
-            print(f"{lesson.name}: {time.perf_counter() - began:.0f} s", flush=True)
+            with measured() as cost:
+                executed[lesson.solution] = publish(lesson, Path(folder).resolve())
+            print(f"{lesson.name}: {cost['seconds']:.0f} s, {cost['peak_gb']:.1f} GB", flush=True)
     for path, content in executed.items():
-        path.write_bytes(content)
+        files.write(path, content)
+    print(f"In all: {time.perf_counter() - began:.0f} s")
 
 
 def main() -> None:

@@ -12,9 +12,7 @@ from course_utils.runtime import CourseError, files
 from course_utils.runtime.results import RESULTS_TYPE
 
 
-def run_lesson(
-    lesson: Lesson, folder: Path, parameters: Mapping[str, Any], progress: bool = True
-) -> Any:
+def run_lesson(lesson: Lesson, folder: Path, parameters: Mapping[str, Any]) -> Any:
     """Run a solution in a fresh kernel, save it in `folder`, and return the executed notebook."""
     import papermill
     from nbclient.exceptions import DeadKernelError
@@ -35,9 +33,7 @@ def run_lesson(
             str(lesson.solution),
             str(target),
             {"output_dir": str(folder.resolve()), **parameters},
-            progress_bar={"desc": lesson.name, "leave": False, "disable": None}
-            if progress
-            else False,
+            progress_bar={"desc": lesson.name, "leave": False, "disable": None},
             request_save_on_cell_execute=False,
             extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
         )

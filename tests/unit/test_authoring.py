@@ -1,3 +1,4 @@
+import re
 import sys
 from pathlib import Path
 
@@ -39,8 +40,9 @@ def rewrite(lesson, old, new):
     editions.write_editions(lesson)
 
 
-def test_outputs_outlive_a_change_of_prose_but_not_of_code(lesson):
+def test_outputs_outlive_a_change_of_prose_but_not_of_code(lesson, capsys):
     authoring.write_outputs([lesson])
+    assert re.match(r"01_tiny: \d+ s, 0\.[1-9] GB", capsys.readouterr().out)
     rewrite(lesson, "A title", "A better title")
     assert "two 2" in lesson.solution.read_text()
     assert "two 2" not in lesson.learner.read_text()

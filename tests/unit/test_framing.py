@@ -91,14 +91,15 @@ def test_the_shipped_file_frames_as_the_source_does():
 
     pictures = np.stack([fit_in_square(draw(4), SIDE) for draw in PICTURES.values()])
     model = LiteModel(open_bundle().tflite)
-    seen = [model.run(picture)[model.output_shapes.index((28, 28, 1))] for picture in pictures]
+    seen = [model.run(picture)[1] for picture in pictures]
     assert np.abs(seen - frame(pictures).astype(float)).max() < 2
 
 
 def test_the_reference_is_small_and_accurate():
-    images, labels = mnist.load_data()[1]
-    answers = [READER.classify(Image.fromarray(image)).label for image in images]
-    assert np.mean(np.array(answers) == labels.astype(str)) >= 0.996
+    """A loose floor, on validation digits: a tight one on the test set invites choosing seeds."""
+    images, labels = mnist.train_and_validation()[1]
+    answers = [READER.classify(Image.fromarray(image[..., 0])).label for image in images]
+    assert np.mean(np.array(answers) == labels.astype(str)) >= 0.993
     assert open_bundle().tflite.stat().st_size <= 250_000
 
 
