@@ -107,7 +107,7 @@ class Page:
         if output.output_type == "stream":
             return _preformatted(output.text)
         data = output.data
-        words = data.get("text/plain", "")
+        words = output.metadata.get("image/png", {}).get("alt") or data.get("text/plain", "")
         if "image/svg+xml" in data:
             address = self._save(data["image/svg+xml"].encode(), "svg")
             return f'<img src="{address}" alt="{escape(words)}">'

@@ -48,11 +48,11 @@ def _menu(caption: str, entries: list[str]) -> str:
 
 
 def _card(name: str, members: list[Lesson]) -> str:
-    links = "".join(
-        f'<a href="notebooks/{lesson.name}.html"><b>{lesson.number}</b>'
-        f"<span>{escape(re.sub(r'^[0-9]+ · ', '', heading(lesson)))}</span></a>"
-        for lesson in members
-    )
+    links = ""
+    for lesson in members:
+        title = escape(heading(lesson).replace(f"{lesson.number} · ", "· ").removeprefix("· "))
+        address = f"notebooks/{lesson.name}.html"
+        links += f'<a href="{address}"><b>{lesson.number}</b><span>{title}</span></a>'
     return f'<div class="part"><h3>{name}</h3><p class="aside">{PARTS[name][0]}</p>{links}</div>'
 
 

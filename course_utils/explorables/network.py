@@ -44,8 +44,9 @@ def _working_layers(model: Any) -> Iterator[Any]:
             yield from _working_layers(layer)
         elif not (built_in and (random or "Dropout" in kind)):
             if not (built_in and kind in OPERATIONS):
+                what = f"{kind} layer" if built_in else f"{kind} layer of your own"
                 raise CourseError(
-                    f"`explore` cannot run a {kind} layer. It knows {', '.join(OPERATIONS)}, "
+                    f"`explore` cannot run a {what}. It knows {', '.join(OPERATIONS)}, "
                     "dropout and random augmentation."
                 )
             yield layer

@@ -1,10 +1,15 @@
 import io
+from types import SimpleNamespace
 
 import matplotlib as mpl
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from IPython.core.formatters import DisplayFormatter
+from IPython.display import DisplayHandle
 
+from course_utils.plots import style, training
+from course_utils.plots.images import show_images
 from course_utils.plots.style import allow_names
 from course_utils.plots.training import show_confusion
 
@@ -19,3 +24,69 @@ def test_class_names_stay_text(monkeypatch):
         show_confusion(np.eye(3, dtype=int), names, title="Names")
     for written in (">猫<", r">$5 or \bad$<", ">&lt;b&gt;<"):
         assert written in drawn.getvalue()
+
+
+@pytest.fixture
+def outputs(monkeypatch):
+    """All that was sent to each display, by its id."""
+    held = {}
+
+    def publish(handle, data, **_):
+        held.setdefault(handle.display_id, []).append(data)
+
+    monkeypatch.setattr(DisplayHandle, "display", publish)
+    monkeypatch.setattr(DisplayHandle, "update", publish)
+    return held
+
+
+def fit(callback, metrics, **settings):
+    import keras
+
+    model = keras.Sequential([keras.Input((2,)), keras.layers.Dense(2, activation="softmax")])
+    model.compile("sgd", "sparse_categorical_crossentropy", metrics=metrics, run_eagerly=True)
+    data = np.eye(2), np.arange(2)
+    stop = keras.callbacks.EarlyStopping("loss", min_delta=9, patience=5)
+    model.fit(*data, validation_data=data, verbose=0, callbacks=[callback, stop], **settings)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("metrics", [["accuracy"], ["sparse_categorical_accuracy"], []])
+def test_live_curves_grow_in_one_place_and_end_on_the_whole_run(outputs, monkeypatch, metrics):
+    figures, as_output = [], training.as_output
+    monkeypatch.setattr(training, "as_output", lambda f: figures.append(f) or as_output(f))
+    open_before = plt.get_fignums()
+    fit(training.live_curves("Mine"), metrics, epochs=100, validation_freq=2)
+
+    [versions] = outputs.values()
+    assert 2 <= len(figures) < 6, "short epochs must not each be drawn"
+    assert len(figures[0].axes[0].lines[0].get_xdata()) == 1
+    loss, accuracy = figures[-1].axes
+    assert [list(line.get_xdata()) for line in loss.lines] == [[1, 2, 3, 4, 5, 6], [2, 4, 6]]
+    assert loss.get_xlim()[1] < 7, "it stopped early"
+    assert len(accuracy.lines) == 2 * len(metrics)
+    assert versions[-1]["text/plain"].startswith("Mine")
+    assert plt.get_fignums() == open_before, "the notebook would show an open figure again"
+
+
+def test_one_callback_serves_two_runs(outputs):
+    callback = training.live_curves()
+    fit(callback, [], epochs=1)
+    fit(callback, [], epochs=3, initial_epoch=1)
+    assert len(outputs) == 2
+    assert callback.epochs == [1, 2]
+
+
+def test_every_figure_in_a_notebook_gets_alt_text(monkeypatch):
+    formatter, shown = DisplayFormatter(), []
+    monkeypatch.setattr(style, "get_ipython", lambda: SimpleNamespace(display_formatter=formatter))
+    monkeypatch.setattr(plt, "show", lambda: shown.append(formatter.format(plt.gcf())))
+    style.use_style()
+    training.show_bars({"cat": 0.5}, title="Scores", label="accuracy")
+    show_images(np.zeros((2, 4, 4)), ["a", "b\nc"], title="Two")
+    plt.subplots()[1].set(title="By hand", xlabel="time", ylabel="MB")
+    plt.show()
+    assert [metadata["image/png"]["alt"] for _, metadata in shown] == [
+        "Scores. Bars of accuracy. cat: 50.0%",
+        "Two. a; b c",
+        "By hand. MB against time",
+    ]

@@ -1,36 +1,87 @@
+"""A lesson's page, from a small source. tests/browser/test_site.py visits the real site."""
+
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from nbformat.v4 import new_output
 
-from course_tools.authoring import site
+from course_tools.authoring import colab, site
+from course_tools.authoring.editions import edition
+from course_tools.authoring.pages import Page, link_pages
+from course_tools.authoring.sources import Lesson
 from course_utils.runtime import CourseError, paths
 
+SOURCE = """\
+# %% [markdown]
+# # 00 · Zebra
 
-def test_the_site_has_outputs_navigation_search_and_the_app(tmp_path, monkeypatch):
-    for name in ("docs", "notebooks/src", "notebooks/solutions"):
-        (tmp_path / name).mkdir(parents=True)
-    (tmp_path / "README.md").write_text("# Home\n[solved](notebooks/solutions/00_a.ipynb)\n")
-    (tmp_path / "docs" / "help.md").write_text("# Help\n")
-    (tmp_path / "notebooks" / "src" / "00_a.py").touch()
-    cells = [
-        new_markdown_cell("# Zebra"),
-        new_code_cell("install_in_colab", metadata={"tags": ["setup"]}),
-        new_code_cell("never_run", outputs=[new_output("stream", text="saved output")]),
-    ]
-    nbformat.write(new_notebook(cells=cells), tmp_path / "notebooks/solutions/00_a.ipynb")
+# %% tags=["parameters"]
+seed = 0
+
+# %%
+print("a class name")
+
+# %% tags=["exercise"]
+# <solution>
+total = 42
+# </solution>
+
+check("00.total", total)
+# hint: Count.
+
+# %% tags=["results"]
+record()
+"""
+
+
+@pytest.fixture
+def lesson(tmp_path, monkeypatch):
     monkeypatch.setattr(paths, "ASSETS", tmp_path)
     monkeypatch.setattr(paths, "NOTEBOOKS", tmp_path / "notebooks")
-    monkeypatch.setattr(site, "write_app", lambda bundle, folder: folder.mkdir())
+    lesson = Lesson("00_a")
+    for path in (lesson.source, lesson.solution):
+        path.parent.mkdir(parents=True)
+    lesson.source.write_text(SOURCE, "utf-8")
+    solution = edition(lesson, solved=True)
+    solution.cells[-3].outputs = [new_output("stream", text="<b>cat\n```\n")]
+    solution.cells[-2].outputs = [new_output("stream", text="Right.")]
+    nbformat.write(solution, lesson.solution)
+    return lesson
 
-    site.build_site(folder := tmp_path / "site")
 
-    lesson = (folder / "notebooks" / "00_a.html").read_text("utf-8")
-    assert "saved output" in lesson
-    assert "install_in_colab" not in lesson
-    assert 'href="../docs/help.html"' in lesson
-    assert "zebra" in (folder / "searchindex.js").read_text("utf-8")
-    assert "xref myst" not in (folder / "index.html").read_text("utf-8"), "a link is broken"
-    assert (folder / "app").is_dir()
+def test_a_page_is_the_learners_edition_with_the_outputs(lesson, tmp_path):
+    text = Page(lesson, tmp_path / "files").markdown()
+    assert '````{raw} html\n<div class="output"><pre>&lt;b&gt;cat\n```</pre>' in text
+    shown, folded = text.split("{container} folds no-search")
+    assert "total = ..." in shown
+    assert "42" not in shown
+    assert "total = 42" in folded
+    assert not any(words in text for words in ("Right.", "record()", "google.colab", "in Colab"))
+    offered = nbformat.read(tmp_path / "files" / "00_a.ipynb", 4)
+    assert offered == edition(lesson, solved=False)
+
+
+def test_changed_code_does_not_show_the_old_output(lesson, tmp_path):
+    lesson.source.write_text(SOURCE.replace("a class name", "another"), "utf-8")
+    assert 'class="output"' not in Page(lesson, tmp_path / "files").markdown()
+
+
+def test_colab_opens_the_learners_edition(lesson, tmp_path, monkeypatch):
+    monkeypatch.setattr(colab, "repository", lambda: "OWNER/NAME")
+    link = "https://colab.research.google.com/github/OWNER/NAME/blob/main/notebooks/00_a.ipynb"
+    text = Page(lesson, tmp_path / "files").markdown()
+    assert f'href="{link}">Open in Colab' in text
+    assert "colab-badge.svg" not in text, "the site loads nothing from other hosts"
+    assert edition(lesson, solved=True).cells[1].source.endswith(f"({link})")
+
+
+def test_links_to_notebooks_and_lesson_numbers_lead_to_pages():
+    elsewhere = "[c](https://example.org/x.ipynb)"
+    text = f"[a](../notebooks/solutions/03_train.ipynb) [b](project_A_clothes.ipynb) {elsewhere}"
+    assert (
+        link_pages(text) == f"[a](../notebooks/03_train.md) [b](project_A_clothes.md) {elsewhere}"
+    )
+    row = site.link_lesson_numbers("| Top 10 | A score | 03, A |")
+    assert row.startswith("| Top 10 | A score | [03](../notebooks/03_train.md), [A](")
 
 
 def test_a_folder_with_other_things_is_not_replaced(tmp_path):

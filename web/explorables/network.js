@@ -17,7 +17,6 @@ const PAD_WORDS = {
   answer:
     "Without framing, usually not: the model has only seen digits of about one size, near the middle. Framing makes your digit look like those.",
 };
-const MOST_MAPS = 32;
 const SPAN = 20; // MNIST's digits span 20 of its 28 pixels, and their centre of mass is in the middle
 const MNIST_PEN = 2.4; // about as wide as its strokes
 const FINE = 4; // strokes are drawn this much larger, then averaged, for smooth edges
@@ -75,10 +74,10 @@ function plotChannels(canvases, numbers, channels) {
 }
 
 // A layer's row on the page, and the function that shows its output there.
-function stage(layer, withFilters) {
+function stage(layer, mostMaps, withFilters) {
   const { shape, size } = layer;
   const channels = shape.length === 3 ? shape[2] : 1;
-  const count = Math.min(channels, MOST_MAPS);
+  const count = Math.min(channels, mostMaps);
   const length = shape.reduce((a, b) => a * b);
   const across = Math.min(length, Math.max(80, Math.ceil(Math.sqrt(12 * length))));
   const canvas = (height, width, kind) => `<canvas class="${kind}" width="${width}" height="${height}"></canvas>`;
@@ -123,9 +122,10 @@ function render({ model, el }) {
     </div>`,
   );
   const first = layers.find((layer) => layer.operation === "convolve" && layer.input[2] === 1);
+  const mostMaps = layers.filter((layer) => layer.shape.length === 3).length > 5 ? 16 : 32;
   const stages = layers.map((layer, index) => {
     const hidden = padOnly || layer.name === "Rescaling" || index === layers.length - 1;
-    return hidden ? null : stage(layer, layer === first);
+    return hidden ? null : stage(layer, mostMaps, layer === first);
   });
   part("stages")?.append(...stages.filter(Boolean).map(({ row }) => row));
   const last = `<div class="ex-label">${layers.at(-1).name} <span>10, shown as the ten bars</span></div>`;
