@@ -5,8 +5,8 @@
 # arms. In 2007, telling cats from dogs was proposed as a test that only a human could pass. Today
 # you will pass it with a laptop, in about a minute.
 #
-# **You will** feed photo files to a network, watch training from scratch fall short, borrow a
-# network that has already learned to see, and export the result.
+# **You will** watch training from scratch fall short, borrow a network that has already learned to
+# see, and export a model that can also say "none of these".
 #
 # **Time:** about an hour.
 
@@ -23,29 +23,34 @@ output_dir = None  # where results go; None is your course folder
 from course_utils.runtime import start
 
 run = start(profile, seed, data_dir, output_dir)
-epochs = epochs or run.pick(full=8, quick=1)
+epochs = epochs or run.pick(full=12, quick=1)
 backbone_name = backbone_name or run.pick(full="efficientnet-b0", quick="resnet-18")
+limit = run.pick(full=None, quick=60)  # photos in each split; None is all of them
+size = run.pick(full=None, quick=96)  # of the photos; None is the backbone's own size
 
 # %% tags=["imports"]
 import keras
 import numpy as np
-import tensorflow as tf
 from keras import layers
 
-from course_utils.backbones import cached_features, load_backbone
+from course_utils.backbones import BACKBONES, cached_features, load_backbone
+from course_utils.backbones.doubt import add_doubt
+from course_utils.backbones.exporting import export_photo_model
+from course_utils.data import hand_signs
 from course_utils.data.cats_dogs import find_cats_and_dogs
 from course_utils.data.images import photo_pixels
 from course_utils.data.photos import labels_of, read_photos
 from course_utils.exercises import check
+from course_utils.export.litert import LiteModel
+from course_utils.plots.diagrams import show_diagram
 from course_utils.plots.images import show_channels, show_images
-from course_utils.plots.training import show_bars, show_curves
+from course_utils.plots.training import live_curves, show_bars, show_curves
 
 # %% [markdown]
 # ## Photos in folders
 #
 # The photos come from Petfinder.com, by way of Microsoft Research, and the first run downloads 68
-# MB. If that fails, the lesson tells you what to do and carries on with drawn shapes, for which the
-# scores in the text will not hold.
+# MB. If that fails, the next cell says so, and the lesson goes on with photos of hand signs.
 #
 # Each class is a folder, and the folder's name is the label. `read_photos` opens every file, so
 # that a damaged one cannot stop training half-way. The download has 2,000 photos for training, from
@@ -53,43 +58,28 @@ from course_utils.plots.training import show_bars, show_curves
 
 # %% tags=["recipe"]
 found = find_cats_and_dogs(source)
-photos = read_photos(found.folder, need_test=True).at_most(run.pick(None, 60))
-note = " (PRACTICE shapes, not photos)" if found.practice else ""
+photos = read_photos(found.folder, need_test=True).at_most(limit)
+train_labels, val_labels = labels_of(photos.train), labels_of(photos.validation)
 print(photos)
 
 # %% tags=["photos"]
 few = photos.at_most(12).train
 names = [photos.classes[photo.label] for photo in few]
 pictures = [photo_pixels(photo.path, 128) for photo in few]
-show_images(pictures, names, title=f"Training photos{note}", columns=6)
+show_images(pictures, names, title="Training photos", columns=6)
 
 # %% [markdown]
 # Photos come in all sizes and a batch needs one, so `photo_pixels` squashes each to a square. A
 # slightly fat cat is still a cat.
 #
-# ## From files to batches
-#
-# MNIST fitted in memory. Photos may not: 25,000 of them, at 224 pixels square in `float32`, take 15
-# GB. So the pipeline holds only the *paths*, shuffles those, and opens each file when its turn
-# comes. `map` applies a function to every item, and `tf.numpy_function` lets that be ordinary
-# Python.
-
-
-# %%
-def photo_batches(part, size):
-    def load(path, label):
-        pixels = tf.numpy_function(lambda p: photo_pixels(p.decode(), size), [path], tf.uint8)
-        return tf.ensure_shape(pixels, (size, size, 3)), label
-
-    pairs = tf.data.Dataset.from_tensor_slices(([str(p.path) for p in part], labels_of(part)))
-    pairs = pairs.shuffle(len(part)).map(load, num_parallel_calls=2)
-    return pairs.batch(32).prefetch(2).with_options(run.data_options)
-
-
-# %% [markdown]
 # ## First, from scratch
 #
-# Here is a CNN like those you know, on photos of 64 by 64.
+# Training **from scratch** means starting from random weights, as we always have. Here is a CNN
+# like those you know, on photos of 64 by 64.
+
+# %%
+train_images = np.array([photo_pixels(photo.path, 64) for photo in photos.train])
+val_images = np.array([photo_pixels(photo.path, 64) for photo in photos.validation])
 
 # %%
 scratch = keras.Sequential([keras.Input((64, 64, 3)), layers.Rescaling(1 / 127.5, offset=-1)])
@@ -99,20 +89,18 @@ for filters in (16, 32, 64):
 scratch.add(layers.Flatten())
 scratch.add(layers.Dense(len(photos.classes), activation="softmax"))
 
-scratch.compile(
-    keras.optimizers.Adam(0.002), "sparse_categorical_crossentropy", metrics=["accuracy"]
-)
-training, validation = photo_batches(photos.train, 64), photo_batches(photos.validation, 64)
-history = scratch.fit(training, validation_data=validation, epochs=epochs)
-
 # %%
-show_curves(history, title=f"From scratch{note}")
+scratch.compile("adam", "sparse_categorical_crossentropy", metrics=["accuracy"])
+history = scratch.fit(
+    train_images, train_labels, validation_data=(val_images, val_labels),
+    epochs=epochs, callbacks=[live_curves("From scratch")], verbose=0,
+)  # fmt: skip
 scores = {"from scratch": max(history.history["val_accuracy"])}
 
 # %% [markdown]
-# Even its best epoch is under 80%, where tossing a coin gives 50%. You know those parting curves
-# from lesson 03. It has to discover edges, fur, eyes and ears from 1,700 photos, and memorising
-# them is easier.
+# Even its best epoch is under 80%, where tossing a coin gives 50%. The training curve pulls away
+# from the validation curve, so it is overfitting. It has to discover edges, fur, eyes and ears from
+# 1,700 photos, and memorising them is easier.
 #
 # ## Borrow a pair of eyes
 #
@@ -120,10 +108,16 @@ scores = {"from scratch": max(history.history["val_accuracy"])}
 # **ImageNet** is a collection of 1.3 million photos in 1,000 classes, and many networks trained on
 # it are free to download. Take off such a network's last layer, and what is left is a **backbone**:
 # it turns a photo into **features**, numbers that describe what is in it. Reusing one is **transfer
-# learning**.
+# learning**. The new layers that we put on top are the **head**.
+
+# %%
+show_diagram("backbone")
+
+# %% [markdown]
+# Only the head will learn from our photos.
 #
-# Ours is EfficientNet-B0, 21 MB from the Hugging Face model hub. `load_backbone` fetches it with
-# the keras-hub library, in one call:
+# Our backbone is EfficientNet-B0, 21 MB from the Hugging Face model hub. `load_backbone`
+# fetches it with the keras-hub library, in one call:
 #
 # ```python
 # keras_hub.models.Backbone.from_preset("hf://timm/efficientnet_b0.ra_in1k")
@@ -133,8 +127,9 @@ scores = {"from scratch": max(history.history["val_accuracy"])}
 # were when it trained.
 
 # %% tags=["recipe"]
-backbone = load_backbone(backbone_name, run.pick(full=None, quick=96))  # None: its own size
+backbone = load_backbone(backbone_name, size)
 backbone.trainable = False
+side = backbone.input_shape[1]
 print(f"{backbone.count_params():,} parameters: {backbone.input_shape} to {backbone.output_shape}")
 
 # %% [markdown]
@@ -143,14 +138,15 @@ print(f"{backbone.count_params():,} parameters: {backbone.input_shape} to {backb
 
 # %%
 from PIL import Image
-from skimage.data import chelsea
+from skimage.data import chelsea, coffee
 
-size = backbone.input_shape[1]
-cat = np.array(Image.fromarray(chelsea()).resize((size, size)))
-grid = backbone.predict(cat[None], verbose=0)[0]
-liveliest = grid.mean(axis=(0, 1)).argsort()[::-1][:8]
+cat = np.array(Image.fromarray(chelsea()).resize((side, side)))
 show_images([cat], title="In")
-show_channels(grid[..., liveliest], [f"no. {n}" for n in liveliest], title="Out: 8 of its maps")
+
+# %%
+grid = backbone.predict(cat[None], verbose=0)[0]
+strongest = grid.mean(axis=(0, 1)).argsort()[::-1][:8]
+show_channels(grid[..., strongest], [f"no. {n}" for n in strongest], title="Out: 8 of its maps")
 
 # %% [markdown]
 # It gives 1,280 maps of 7 by 7. Each marks where the network found one kind of thing. We care
@@ -177,13 +173,14 @@ check("08.pool", pool)
 # ## Compute the features once
 #
 # A frozen backbone gives the same features for a photo every time, so running it in every epoch is
-# waste. `cached_features` gives what `extractor.predict` would, but faster, by way of LiteRT. It
-# also saves the results, so the second time it is instant.
+# waste. `cached_features` gives what `extractor.predict` would, but faster: it runs a
+# LiteRT copy, quantised as in lesson 06. It also saves the results, so the second time is instant.
 
 # %% tags=["recipe"]
 extractor = keras.Sequential([backbone, layers.GlobalAveragePooling2D()])
-train_features = cached_features(extractor, photos.train)
-val_features = cached_features(extractor, photos.validation)
+precision = BACKBONES[backbone_name].precision
+train_features = cached_features(extractor, photos.train, precision)
+val_features = cached_features(extractor, photos.validation, precision)
 print(train_features.shape)
 
 # %% [markdown]
@@ -197,9 +194,11 @@ import seaborn as sns
 from sklearn.decomposition import PCA
 
 x, y = PCA(2, random_state=seed).fit_transform(val_features).T
-kinds = [photos.classes[photo.label] for photo in photos.validation]
+
+# %%
+kinds = [photos.classes[label] for label in val_labels]
 axis = sns.scatterplot(x=x, y=y, hue=kinds, style=kinds)
-axis.set(title=f"Each mark is a photo{note}", xlabel="first direction", ylabel="second direction")
+axis.set(title="Each mark is a photo", xlabel="first direction", ylabel="second direction")
 plt.show()
 
 # %% [markdown]
@@ -229,32 +228,33 @@ check("08.nearest", nearest)
 # %% [markdown]
 # ## A new head
 #
-# All that is left is to draw the line between the two clouds. The layers that we add for that are
-# the **head**, and one dense layer will do. It has a unit for each class, so the same code serves
-# two classes or two hundred. (For two, you will also see a single unit with `"sigmoid"` and
-# `"binary_crossentropy"`. It comes to the same thing.)
-#
-# The head's weights, which Keras calls its kernel, start at zero. `repeat` makes the pipeline
-# endless, and `steps_per_epoch` stops it after 600 batches.
+# All that is left is to draw the line between the two clouds, and one dense layer can do that. It
+# has a unit for each class, so the same code serves two classes or two hundred. (For two, you will
+# also see a single unit with `"sigmoid"` and `"binary_crossentropy"`. It comes to the same thing.)
 
 # %% tags=["recipe"]
 head = keras.Sequential([keras.Input(train_features.shape[1:]), layers.Dropout(0.3)])
-head.add(layers.Dense(len(photos.classes), activation="softmax", kernel_initializer="zeros"))
-rows = tf.data.Dataset.from_tensor_slices((train_features, labels_of(photos.train)))
-rows = rows.shuffle(len(rows)).repeat().batch(64).with_options(run.data_options)
-rate = keras.optimizers.schedules.CosineDecay(0.003, 600)
-head.compile(
-    keras.optimizers.Adam(rate), "sparse_categorical_crossentropy", steps_per_execution=100
+head.add(layers.Dense(len(photos.classes), activation="softmax"))
+head.compile("adam", "sparse_categorical_crossentropy", metrics=["accuracy"])
+
+# %% tags=["recipe"]
+history = head.fit(
+    train_features, train_labels, validation_data=(val_features, val_labels), epochs=10, verbose=0
 )
-_ = head.fit(rows, steps_per_epoch=600, verbose=0)
 
 # %%
-val_answers = np.argmax(head(val_features, training=False), axis=1)
-scores["frozen backbone"] = np.mean(val_answers == labels_of(photos.validation))
-show_bars(scores, title=f"The same training photos{note}", label="validation accuracy")
+show_curves(history, title="A head on a frozen backbone")
 
 # %% [markdown]
-# Over 98%, and the head trained in about a second. In fairness, the backbone sees larger photos
+# Compare these curves with the first pair. One epoch already beats all the training from scratch,
+# and the two curves stay close together.
+
+# %%
+scores["frozen backbone"] = history.history["val_accuracy"][-1]
+show_bars(scores, title="The same training photos", label="validation accuracy")
+
+# %% [markdown]
+# Over 98%, and the head trained in seconds. In fairness, the backbone sees larger photos
 # than our first network did. And ImageNet's classes include more than a hundred breeds of dog and
 # several of cat, so it was well prepared. Lesson 10 tries it on your own subjects.
 #
@@ -273,70 +273,122 @@ check("08.flower_head", flower_head)
 #   probabilities.
 
 # %% [markdown]
+# ## A model that can say "none of these"
+#
+# Softmax shares 100% among the classes that it has, so this head must call *everything* a cat or a
+# dog. Show it a cup of coffee:
+
+# %%
+cup = np.array(Image.fromarray(coffee()).resize((side, side)))
+guess = head.predict(extractor.predict(cup[None], verbose=0), verbose=0)[0]
+show_images([cup], [f"{photos.classes[guess.argmax()]}: {guess.max():.0%}"], title="The bare head")
+
+# %% [markdown]
+# Before other people use the model, `add_doubt` makes two changes. It turns all the probabilities
+# down to 0 for a photo whose features are far from those of the training photos. And it
+# **calibrates** them on the validation set, so that answers given with 90% are right about 90% of
+# the time. Lesson 10 shows how both work.
+#
+# Then `export_photo_model` joins the extractor and the head into one `.tflite` file, from pixels to
+# probabilities, with the class names inside.
+
+# %% tags=["recipe"]
+careful_head = add_doubt(head, (train_features, train_labels), (val_features, val_labels))
+model, tflite = export_photo_model(extractor, careful_head, photos.classes, precision)
+print(f"{len(tflite) / 1e6:.1f} MB")
+
+# %% [markdown]
 # ## The test, once
 #
-# The validation set has chosen the backbone over the scratch network. Now the 1,000 untouched
-# photos report.
+# The validation set has chosen the backbone over the scratch network. Now we use the 1,000
+# untouched photos. We give them to the exported file, since that is what people will run.
 
 # %% tags=["recipe"]
 test_labels = labels_of(photos.test)
-probabilities = head(cached_features(extractor, photos.test), training=False).numpy()
-right = probabilities.argmax(axis=1) == test_labels
+test_images = (photo_pixels(photo.path, side) for photo in photos.test)  # opened one at a time
+probabilities = LiteModel(tflite, threads=2).predict(test_images)
+for_true_label = probabilities[np.arange(len(test_labels)), test_labels]
+right = (probabilities.argmax(axis=1) == test_labels) & (for_true_label > 0)
 
 # %%
 from scipy.stats import binomtest
 
 low, high = binomtest(right.sum(), len(right)).proportion_ci(method="wilson")
-summary = f"{right.mean():.1%} of {len(right):,} right (between {low:.1%} and {high:.1%}){note}"
+summary = f"{found.name}: {right.mean():.1%} of {len(right):,} right ({low:.1%} to {high:.1%})"
 print(summary)
 
-# %% tags=["photos"]
-worst = probabilities[np.arange(len(right)), test_labels].argsort()[:6]
-captions = [
-    f"{photos.classes[test_labels[i]]}: {probabilities[i, test_labels[i]]:.0%}" for i in worst
-]
-pictures = [photo_pixels(photos.test[i].path, 160) for i in worst]
-show_images(pictures, captions, title=f"Least probability for the true label{note}", columns=6)
-
 # %% [markdown]
-# At least 99 in 100. Look at the hardest photos, and ask what makes each one hard.
-#
-# ## Export it
-#
-# Join the two parts into one model from pixels to probabilities, and convert it. As lesson 06
-# taught, we then run the file and compare it with Keras.
+# Its best guess is right for about 99 photos in 100. Doubt has a price, though. When the
+# probabilities add up to less than a half, the app says "none of these", even to a real pet.
 
 # %%
-from course_utils.export.convert import to_tflite
-from course_utils.export.litert import LiteModel
+answered = probabilities.sum(axis=1) >= 0.5
+confidence = probabilities[answered].max(axis=1).mean()
+print(f"It answers {answered.mean():.1%} of the test photos.")
+print(f"On those it is {confidence:.1%} sure on average, and {right[answered].mean():.1%} right.")
 
-model = keras.Sequential([keras.Input((size, size, 3)), extractor, head])
-tflite = to_tflite(model, "float16")
-trial = np.array([photo_pixels(photo.path, size) for photo in photos.validation[::5]])
-by_keras, by_litert = model.predict(trial, verbose=0), LiteModel(tflite).predict(trial)
-gap = np.abs(by_keras - by_litert).max()
-print(f"{len(tflite) / 1e6:.1f} MB. Largest difference on {len(trial)} photos: {gap:.4f}{note}")
+# %% [markdown]
+# It answers more than 95% of them, and it is about as sure as it is right. Now look at the hardest
+# photos, and ask what makes each one hard.
+
+# %% tags=["photos"]
+worst = for_true_label.argsort()[:6]
+captions = [f"{photos.classes[test_labels[i]]}: {for_true_label[i]:.0%}" for i in worst]
+pictures = [photo_pixels(photos.test[i].path, 160) for i in worst]
+show_images(pictures, captions, title="Least probability for the true label", columns=6)
+
+# %% [markdown]
+# Save it as a bundle, and try the saved file on the cat and the cup.
 
 # %%
 from course_utils.export.bundle import save_bundle
 
-assert gap < 0.1, "The exported file disagrees with Keras, so it is not saved."
-name = "practice-shapes" if found.practice else "cats-vs-dogs"
-split = {"split.json": photos.split_json()}
-bundle = save_bundle(name, model, tflite, photos.classes, {"test_accuracy": right.mean()}, split)
+report, split = {"test_accuracy": right.mean()}, {"split.json": photos.split_json()}
+bundle = save_bundle(found.name, model, tflite, photos.classes, report, split)
 
 # %%
 from course_utils.export.classifier import Classifier
 
-verdict = Classifier(bundle).classify(Image.fromarray(chelsea()))
-show_images(
-    [chelsea()], [f"{verdict.label}: {verdict.confidence:.1%}"], title=f"The exported file{note}"
-)
+verdicts = [Classifier(bundle).classify(Image.fromarray(image)) for image in (cat, cup)]
+said = [verdict.label or verdict.withheld for verdict in verdicts]
+show_images([cat, cup], said, title="The exported file")
 
 # %% [markdown]
-# It knows a cat. Try your own pet, in a terminal: `course predict --model cats-vs-dogs photo.jpg`.
-# Or point your camera at it with `course app --model cats-vs-dogs`.
+# It knows a cat, and it refuses the cup. Try your own pet, in a terminal:
+# `course predict --model cats-vs-dogs photo.jpg`. Or point your camera at it with
+# `course app --model cats-vs-dogs`.
 #
+# ## Your turn: read hand signs with a frozen backbone
+#
+# The cell loads 600 photos of a hand signing 0 to 9, and a small backbone, ResNet-18. Make two
+# models. `sign_extractor` turns a photo into one row of features, and stays frozen. `sign_head` is
+# trained on those rows. These photos are already arrays, so get the rows with `predict`.
+#
+# **The pass mark is 80%**, on the hands of other people. Think before you pool: for a sign, does it
+# matter *where* in the photo a finger is?
+
+# %% tags=["exercise", "task"]
+(signs, sign_labels), (val_signs, val_sign_labels) = hand_signs.train_and_validation(64)
+signs, sign_labels = signs[:600], sign_labels[:600]
+resnet = load_backbone("resnet-18", 64)
+
+# <solution>
+sign_extractor = keras.Sequential([resnet, layers.Flatten()])
+sign_features = sign_extractor.predict(signs, verbose=0)
+
+sign_head = keras.Sequential([keras.Input(sign_features.shape[1:]), layers.Dropout(0.3)])
+sign_head.add(layers.Dense(10, activation="softmax"))
+sign_head.compile("adam", "sparse_categorical_crossentropy", metrics=["accuracy"])
+sign_head.fit(sign_features, sign_labels, epochs=20, verbose=0)
+# </solution>
+
+check("08.sign_head", sign_extractor, sign_head)
+# hint: Follow the lesson: an extractor, its features for `signs`, a head with ten units, `compile`
+#   and `fit`. The backbone scales the pixels itself.
+# hint: Pooling forgets where things are. End the extractor with `layers.Flatten()` to keep its
+#   whole grid, and train the head for about 20 epochs.
+
+# %% [markdown]
 # ## Quiz
 
 # %% [markdown] tags=["quiz"]
@@ -355,18 +407,18 @@ show_images(
 # %% [markdown] tags=["quiz"]
 # **3. You show the exported model a horse. What does it say?**
 # - [ ] "Horse", because ImageNet has horses | We took off the layer that knew that name.
-# - [ ] 50% for each | It might, but nothing makes it.
-# - [x] "Cats" or "dogs", perhaps confidently | Softmax shares everything among the classes that it
-#   has, as in lesson 04.
+# - [ ] 50% for each | Softmax alone might, but nothing makes it. It can be sure and wrong.
+# - [x] Probably "none of these" | Its features are far from those of our pets. A close relative,
+#   such as a wolf, may still pass as a dog.
 
 # %% [markdown]
 # ## Recap
 #
-# - For photos, keep paths in the pipeline and open files late.
 # - With a few thousand photos, do not start from scratch. Freeze a pretrained backbone and train a
 #   head.
 # - Features from a frozen backbone need computing only once.
-# - Give the backbone pixels scaled as it expects, and check the exported file.
+# - Give the backbone pixels scaled as it expects, and test the exported file.
+# - Softmax cannot say "none of these". Features far from the training photos can.
 #
 # ## Next
 #
@@ -382,7 +434,10 @@ record(
     grid=grid.shape,
     scores=scores,
     test_accuracy=right.mean(),
-    gap=gap,
-    cat=verdict.label,
+    scratch=scratch.history.history,
+    head=history.history,
+    answered=answered.mean(),
+    overconfidence=confidence - right[answered].mean(),
+    said=said,
     summary=summary,
 )

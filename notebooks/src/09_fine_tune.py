@@ -5,15 +5,15 @@
 # most tutorials present it as the next step up. It is slower, and there are two ways to get it
 # badly wrong. Does it pay?
 #
-# **You will** fine-tune safely, measure a case where it does little and one where it does a lot,
-# and then pack a backbone as a TensorFlow Hub module and train through it.
+# **You will** see how a ResNet is built, fine-tune it safely, compare it with a small network
+# trained from scratch, and use a TensorFlow Hub module.
 #
-# **Time:** about an hour.
+# **Time:** about 75 minutes.
 
 # %% tags=["parameters"]
 profile = None  # "quick" does a little of everything, for tests
 seed = 0  # another number gives other random choices
-epochs = None  # of fine-tuning; None lets the lesson choose
+epochs = None  # of each training step; None lets the lesson choose
 hub_handle = None  # the address of a published Hub or Kaggle module, in place of our own
 data_dir = None  # a folder to search before any download
 output_dir = None  # where results go; None is your course folder
@@ -22,101 +22,139 @@ output_dir = None  # where results go; None is your course folder
 from course_utils.runtime import start
 
 run = start(profile, seed, data_dir, output_dir)
-epochs = epochs or run.pick(full=2, quick=1)
+epochs = epochs or run.pick(full=5, quick=1)
+limit = run.pick(full=None, quick=50)  # validation photos; None is all of them
 
 # %% tags=["imports"]
 import keras
+import matplotlib.pyplot as plt
 import numpy as np
 import tensorflow as tf
 from keras import layers
 
 from course_utils.backbones import load_backbone
-from course_utils.data import mnist
-from course_utils.data.cats_dogs import find_cats_and_dogs
-from course_utils.data.images import photo_pixels
-from course_utils.data.photos import labels_of, read_photos
+from course_utils.data import hand_signs, mnist
 from course_utils.exercises import check
+from course_utils.plots.diagrams import show_diagram
 from course_utils.plots.images import show_images
-from course_utils.plots.training import show_bars
+from course_utils.plots.training import live_curves, show_bars
 
 # %% [markdown]
-# ## Two jobs
+# ## A harder job
 #
-# We try two jobs: one very like ImageNet, and one very unlike it. Fine-tuning runs the backbone at
-# every step, so to keep it quick we take a light backbone, ResNet-18, and few, small pictures. They
-# fit in memory.
+# On cats and dogs, the frozen backbone left almost nothing to gain. So we take a job that ImageNet
+# did not prepare it for, hand signs, and allow ourselves only five photos of each.
 
 # %%
-found = find_cats_and_dogs()
-photos = read_photos(found.folder, need_test=True).at_most(run.pick(600, 64))
-pets_title = "PRACTICE shapes, not photos" if found.practice else "Cats and dogs"
-pet_size = run.pick(128, 64)
-pets = [
-    (np.array([photo_pixels(photo.path, pet_size) for photo in part]), labels_of(part))
-    for part in (photos.train, photos.validation)
-]
-print(f"{pets_title}: {len(pets[0][0])} to train on, and {len(pets[1][0])} to validate")
+(signs, labels), (val_signs, val_labels) = hand_signs.train_and_validation(96)
+validation = val_signs[:limit], val_labels[:limit]
+rng = np.random.default_rng(seed)
+chosen = np.concatenate([rng.permutation(np.where(labels == sign)[0])[:5] for sign in range(10)])
+show_images(signs[chosen[::5]], labels[chosen[::5]], title="One of the five photos of each sign")
 
 # %% [markdown]
-# The other job is our digits, made up to look like colour photos of 32 by 32.
+# We validate on 400 photos of other people's hands. With so few training photos, every model gets
+# augmentation, and one epoch shows it each photo eight times.
 
 # %%
-count = run.pick(1_500, 256)
-digits = [
-    (np.pad(images[:count], [(0, 0), (2, 2), (2, 2), (0, 0)]).repeat(3, axis=3), labels[:count])
-    for images, labels in mnist.train_and_validation()
-]
-show_images(digits[0][0][:10], digits[0][1], title="Nothing in ImageNet looks like these")
+few = tf.data.Dataset.from_tensor_slices((signs[chosen], labels[chosen]))
+few = few.shuffle(50).repeat(8).batch(10)
+augment = [layers.RandomRotation(0.04), layers.RandomTranslation(0.1, 0.1), layers.RandomZoom(0.2)]
+LOSS = "sparse_categorical_crossentropy"
+
+# %% [markdown]
+# ## The score to beat
+#
+# A **baseline** is the simple method that a harder one must beat. Ours is a small CNN from scratch.
+# To be fair to it, we give it twice as many epochs as the backbone will get in all.
+
+# %%
+small = keras.Sequential([keras.Input((96, 96, 3)), layers.Resizing(48, 48), *augment])
+small.add(layers.Rescaling(1 / 127.5, offset=-1))
+for filters in (16, 32, 64):
+    small.add(layers.Conv2D(filters, 3, activation="relu"))
+    small.add(layers.MaxPooling2D())
+small.add(layers.Flatten())
+small.add(layers.Dense(10, activation="softmax"))
+
+# %%
+rate = keras.optimizers.schedules.CosineDecay(0.002, 4 * epochs * len(few))
+small.compile(keras.optimizers.Adam(rate), LOSS, metrics=["accuracy"])
+small.fit(few, epochs=4 * epochs, verbose=0)
+scores = {"small CNN from scratch": small.evaluate(*validation, verbose=0)[1]}
+print(f"Baseline: {scores['small CNN from scratch']:.1%}")
+
+# %% [markdown]
+# ## What is inside a ResNet?
+#
+# Our backbone is ResNet-18. Very deep stacks of layers are hard to train, and a **ResNet** solves
+# that with shortcuts. In a **residual block**, two convolutions work out a *change*, which is added
+# to the block's input. A block that has nothing to add can pass its input on, and gradients flow
+# back along the shortcut to the early layers.
+
+# %%
+show_diagram("residual")
+
+# %% [markdown]
+# The input is used twice, so a `Sequential` list cannot describe this. Keras's **functional API**
+# can. You call each layer, like a function, on the result of an earlier one. Then you tell
+# `keras.Model` where the path starts and ends.
+
+# %%
+x = keras.Input((8, 8, 16))
+change = layers.Conv2D(16, 3, padding="same", activation="relu")(x)
+change = layers.Conv2D(16, 3, padding="same")(change)
+block = keras.Model(inputs=x, outputs=layers.Add()([x, change]))
+
+# %% [markdown]
+# To see the shortcut work, set all the block's weights to zero.
+
+# %%
+block.set_weights([np.zeros_like(weights) for weights in block.get_weights()])
+maps = rng.random((1, 8, 8, 16))
+passes_through = np.allclose(block(maps), maps)
+print("The output equals the input:", passes_through)
+
+# %% [markdown]
+# ResNet-18 is eight such blocks, in four stages. Early stages find edges and textures, which suit
+# every job. The last is the most particular to ImageNet, and holds three quarters of the weights.
+# With the functional API we can leave it out: we make a model that ends after the third stage,
+# whose output keras-hub calls `"P4"`.
+
+# %%
+_, scaling, resnet = load_backbone("resnet-18", 96).layers
+three_stages = keras.Model(resnet.input, resnet.pyramid_outputs["P4"])
+backbone = keras.Sequential([keras.Input((96, 96, 3)), scaling, three_stages])
+print(f"{backbone.count_params():,} of {resnet.count_params():,} parameters kept")
 
 # %% [markdown]
 # ## Step 1: the head first
 #
-# A new head knows nothing, and its wild gradients would scramble an unfrozen backbone. So always
-# begin as in lesson 08: freeze the backbone, compute the features once, and train the head. These
-# two helpers train and score any model on either job.
-
-
-# %%
-def train(model, data, rate, epochs, verbose="auto"):
-    pairs = tf.data.Dataset.from_tensor_slices(data).shuffle(len(data[0]))
-    pairs = pairs.batch(32, drop_remainder=True).with_options(run.data_options)
-    schedule = keras.optimizers.schedules.CosineDecay(rate, epochs * len(pairs))
-    model.compile(keras.optimizers.Adam(schedule), "sparse_categorical_crossentropy")
-    model.fit(pairs, epochs=epochs, verbose=verbose)
-
-
-def score(model, data):
-    answers = model.predict(data[0], batch_size=50, verbose=0).argmax(axis=1)
-    return np.mean(answers == data[1])
-
+# A new head knows nothing, and its large, random gradients would damage an unfrozen backbone. So
+# always begin with the backbone frozen. Augmentation changes the photos every time, so we cannot
+# compute the features once, and we train one whole model.
 
 # %%
-def with_trained_head(extractor, data):
-    images, labels = data
-    features = extractor.predict(images, batch_size=50, verbose=0)
-    head = keras.Sequential([keras.Input(features.shape[1:])])
-    head.add(layers.Dense(int(labels.max()) + 1, activation="softmax"))
-    train(head, (features, labels), rate=0.01, epochs=15, verbose=0)
-    return keras.Sequential([keras.Input(images.shape[1:]), extractor, head])
-
+backbone.trainable = False
+model = keras.Sequential([keras.Input((96, 96, 3)), *augment, backbone, layers.Flatten()])
+model.add(layers.Dense(10, activation="softmax"))
+model.compile("adam", LOSS, metrics=["accuracy"])
 
 # %%
-pet_backbone = load_backbone("resnet-18", pet_size)
-pet_extractor = keras.Sequential([pet_backbone, layers.GlobalAveragePooling2D()])
-pet_model = with_trained_head(pet_extractor, pets[0])
-pet_scores = {"frozen": score(pet_model, pets[1])}
-print(f"{pets_title}, frozen: {pet_scores['frozen']:.1%}")
+curves = live_curves("Step 1: only the head learns")
+frozen = model.fit(few, validation_data=validation, epochs=epochs, callbacks=[curves], verbose=0)
+scores["frozen backbone"] = frozen.history["val_accuracy"][-1]
+after_step_1 = model.get_weights()
 
 # %% [markdown]
+# The head gets most of its training photos right, but does clearly worse on other hands.
+#
 # ## Step 2: unfreeze, but hold BatchNorm
 #
-# Early layers find edges, which suit every job. Late layers are the most particular to ImageNet, so
-# they are the ones to unfreeze. ResNet-18 has four stages, named `stack0` to `stack3`.
-#
-# Here is the first trap. A `BatchNormalization` layer, BatchNorm for short, keeps running averages
-# of what passes through it. Those are not learned by gradient: they are overwritten as batches go
-# by, *whatever the learning rate*. Watch a fresh one, which starts with an average of 0, meet a
-# single batch of 10s.
+# Here is the first trap. In a ResNet, each convolution is followed by batch normalisation, or
+# **BatchNorm**, which you met in lesson 05. That layer keeps running averages of what passes
+# through it. They are not learned by gradient: they are overwritten as batches go by, *whatever the
+# learning rate*. Watch a fresh one, which starts with an average of 0, meet a single batch of 10s.
 
 # %%
 drift = {}
@@ -128,27 +166,35 @@ for trainable in (True, False):
 
 # %% [markdown]
 # Inside a backbone, that would replace averages from a million photos with ones from a few small
-# batches, under layers that were tuned to the old ones. So we unfreeze everything else in a stage,
-# and keep each BatchNorm frozen.
+# batches, under layers that were tuned to the old ones. So we unfreeze everything, and then freeze
+# each BatchNorm again.
+#
+# Backbones keep layers inside other layers, and `.layers` lists only the outer ones.
+# `_flatten_layers()` finds them all, so this function works on any backbone. (The underscore means
+# that Keras may rename it one day.)
+
+
+# %% tags=["unfreeze"]
+def unfreeze(backbone):
+    backbone.trainable = True
+    for layer in backbone._flatten_layers():
+        if isinstance(layer, layers.BatchNormalization):
+            layer.trainable = False
 
 
 # %%
-def unfreeze(backbone, stages):
-    backbone.trainable = True
-    for layer in backbone.layers[-1].layers:  # the ResNet itself, after the Rescaling
-        is_norm = isinstance(layer, layers.BatchNormalization)
-        layer.trainable = layer.name.startswith(stages) and not is_norm
-
-
-unfreeze(pet_backbone, stages=("stack3",))
-learning = sum(np.prod(weights.shape) for weights in pet_backbone.trainable_weights)
-print(f"{learning:,} of {pet_backbone.count_params():,} parameters can now learn")
+unfreeze(backbone)
+learning = sum(np.prod(weights.shape) for weights in backbone.trainable_weights)
+print(f"{learning:,} of {backbone.count_params():,} parameters can now learn")
 
 # %% [markdown]
+# Always print that count: it shows at once if nothing was freed.
+#
 # ### Exercise: unfreeze the last few
 #
-# For a plain model with no named stages, make the last `count` layers trainable, except any
-# BatchNorm among them, and freeze all the others. Return the model.
+# With a large backbone, it is faster to unfreeze only the late layers. For a plain model, make the
+# last `count` layers trainable, except any BatchNorm among them, and freeze all the others. Return
+# the model.
 
 
 # %% tags=["exercise"]
@@ -169,71 +215,49 @@ check("09.unfreeze_last", unfreeze_last)
 # %% [markdown]
 # ## Step 3: small steps
 #
-# These weights are already good, so we use a learning rate a hundred times smaller than the head's.
-# A change to `trainable` only takes effect at the next `compile`, which `train` calls for us.
-
-
-# %%
-def averages(model):
-    return np.concatenate([w.numpy() for w in model.weights if w.name == "moving_mean"])
-
-
-before = averages(pet_backbone)
-train(pet_model, pets[0], rate=1e-4, epochs=epochs)
-held = np.array_equal(before, averages(pet_backbone))
-print("BatchNorm's averages are unchanged:", held)
+# These weights are already good, so we use a small learning rate, and let it fall to zero. A change
+# to `trainable` only takes effect at the next `compile`, so we must compile again.
 
 # %%
-pet_scores["fine-tuned"] = score(pet_model, pets[1])
-show_bars(pet_scores, title=pets_title, label="validation accuracy")
-gain = round((pet_scores["fine-tuned"] - pet_scores["frozen"]) * len(pets[1][1]))
-print(f"{pets_title}: {gain:+} of {len(pets[1][1])} right after fine-tuning")
+rate = keras.optimizers.schedules.CosineDecay(0.0003, epochs * len(few))
+model.compile(keras.optimizers.Adam(rate), LOSS, metrics=["accuracy"])
+tuned = model.fit(few, validation_data=validation, epochs=epochs, verbose=2)
+scores["fine-tuned"] = tuned.history["val_accuracy"][-1]
+
+# %%
+for key, label, line in [("accuracy", "training", "o-"), ("val_accuracy", "validation", "s--")]:
+    plt.plot(range(1, 2 * epochs + 1), frozen.history[key] + tuned.history[key], line, label=label)
+plt.axvline(epochs + 0.5, color="grey", label="unfreeze")
+plt.gca().set(title="Frozen, then fine-tuned", xlabel="epoch", ylabel="accuracy")
+plt.legend()
+plt.show()
 
 # %% [markdown]
-# That is within two points of the frozen model. On 300 photos, the margin from lesson 04 is as
-# large as that, so the honest report is: **no measurable gain**. The backbone already knew cats and
-# dogs. Lesson 08 did far better with a better backbone and larger photos, and no fine-tuning at
-# all.
+# The curves may dip just after the grey line, while the backbone starts to move. Then validation
+# accuracy climbs above where the frozen model ended.
 #
-# ## When it pays
-#
-# Now the digits, by the same three steps. They are so unlike ImageNet that we unfreeze all four
-# stages.
+# Here is the second trap. Go back to the end of step 1, and fine-tune with large steps.
 
 # %%
-backbone = load_backbone("resnet-18", 32)
-extractor = keras.Sequential([backbone, layers.GlobalAveragePooling2D()])
-model = with_trained_head(extractor, digits[0])
-digit_scores = {"frozen": score(model, digits[1])}
-start_weights = model.get_weights()
-
-# %%
-model.set_weights(start_weights)
-unfreeze(backbone, stages=("stack",))
-train(model, digits[0], rate=3e-4, epochs=epochs)
-digit_scores["fine-tuned, rate 0.0003"] = score(model, digits[1])
+model.set_weights(after_step_1)
+model.compile(keras.optimizers.Adam(0.01), LOSS, metrics=["accuracy"])
+model.fit(few, verbose=0)
+scores["fine-tuned at rate 0.01"] = model.evaluate(*validation, verbose=0)[1]
+show_bars(scores, title="Hand signs, from 50 photos", label="validation accuracy")
 
 # %% [markdown]
-# And here is the second trap. Go back to the same start, and fine-tune at the rate that suited the
-# head.
-
-# %%
-model.set_weights(start_weights)
-train(model, digits[0], rate=0.01, epochs=1)
-digit_scores["fine-tuned, rate 0.01"] = score(model, digits[1])
-show_bars(digit_scores, title="Digits", label="validation accuracy")
-
-# %% [markdown]
-# With small steps, fine-tuning removes well over a third of the mistakes. (Lesson 03 did better
-# still, but it had 55,000 digits to our 1,500.) With large steps, the model ends up far worse than
-# frozen: they wrecked what ImageNet had taught it. Losing old skills to new training is called
-# **catastrophic forgetting**.
+# With small steps, fine-tuning beats both the frozen backbone and the baseline. With large steps,
+# the model ends up far worse than frozen: they wrecked what ImageNet had taught it. Losing old
+# skills to new training is called **catastrophic forgetting**.
 #
-# | Your pictures | What to do |
+# Fine-tuning does not always win. Hands on a plain background are simple, so with a few hundred
+# photos the small CNN catches up, as [lesson 12](12_without_helpers.ipynb) shows.
+#
+# | Your pictures | What to try |
 # |---|---|
 # | Everyday photos | Freeze. If that is not enough, try a better backbone or more photos first. |
-# | Unlike everyday photos: X-rays, satellite images, drawings | Train the head, then fine-tune. |
-# | Only a few dozen | Freeze. Millions of free weights would memorise them. |
+# | Unlike everyday photos, such as X-rays | Train the head, then fine-tune, with augmentation. |
+# | Any | Train a small CNN too, and let the validation set choose. |
 #
 # ### Exercise: did it really help?
 #
@@ -261,21 +285,16 @@ check("09.really_helped", really_helped)
 # ## TensorFlow Hub modules
 #
 # **TensorFlow Hub**, now part of Kaggle Models, is another source of backbones. A Hub **module** is
-# a SavedModel, as in lesson 06, that keeps a few promises: you can call it on pixels from 0 to 1,
-# and it lists its variables, the tensors that hold its weights. The best way to understand one is
-# to make one. `tf.function` records a graph, as `export` did.
+# a SavedModel, as in lesson 06, that takes pixels from 0 to 1 and lists its weights. So that we
+# need no download, this cell packs our own backbone as one. You will seldom need to write it.
 
 # %%
-model.set_weights(start_weights)  # undo the damage
+model.set_weights(after_step_1)  # undo the damage
 module = tf.train.Checkpoint()  # an empty object that SavedModel can store things on
-module.variables = [weights.value for weights in extractor.weights]
-module.trainable_variables = [weights.value for weights in extractor.trainable_weights]
-module.regularization_losses = []
-module.__call__ = tf.function(
-    lambda inputs, training=False: extractor(inputs * 255, training=False)
-)
-for training in (False, True):
-    module.__call__.get_concrete_function(tf.TensorSpec((None, 32, 32, 3)), training)
+module.variables = [weights.value for weights in backbone.weights]
+module.trainable_variables = [weights.value for weights in backbone.trainable_weights]
+module.__call__ = tf.function(lambda pixels, training: backbone(pixels * 255, training=False))
+module.__call__.get_concrete_function(tf.TensorSpec((None, 96, 96, 3)), False)
 tf.saved_model.save(module, str(run.scratch / "resnet-module"))
 
 # %% [markdown]
@@ -287,10 +306,9 @@ tf.saved_model.save(module, str(run.scratch / "resnet-module"))
 # %%
 import tensorflow_hub as hub
 
-handle = hub_handle or str(run.scratch / "resnet-module")
-loaded = hub.load(handle)
-side = 224 if hub_handle else 32
-print(len(loaded.variables), "variables, giving", loaded(tf.zeros((1, side, side, 3))).shape)
+loaded = hub.load(hub_handle or str(run.scratch / "resnet-module"))
+side = 224 if hub_handle else 96
+print(len(loaded.trainable_variables), "of its weight tensors can be trained")
 
 # %% [markdown]
 # Older tutorials wrap a module in `hub.KerasLayer`, which today's Keras refuses. A layer of our own
@@ -298,7 +316,7 @@ print(len(loaded.variables), "variables, giving", loaded(tf.zeros((1, side, side
 # about the weights, keeping them on `self`, and `call` does the work.
 
 
-# %%
+# %% tags=["hub-layer"]
 class HubLayer(layers.Layer):
     def __init__(self, module):
         super().__init__()
@@ -310,29 +328,29 @@ class HubLayer(layers.Layer):
 
 
 # %% [markdown]
-# From here it is a backbone like any other: first frozen, then not.
+# From here it is a backbone like any other.
 
 # %%
-hub_layer = HubLayer(hub.load(handle))
+hub_layer = HubLayer(loaded)
 hub_layer.trainable = False
-hub_extractor = keras.Sequential([keras.Input((32, 32, 3)), layers.Rescaling(1 / 255)])
-hub_extractor.add(layers.Resizing(side, side))
-hub_extractor.add(hub_layer)
-hub_model = with_trained_head(hub_extractor, digits[0])
-hub_scores = {"frozen": score(hub_model, digits[1])}
+prepare = [layers.Rescaling(1 / 255), layers.Resizing(side, side)]
+hub_model = keras.Sequential([keras.Input((96, 96, 3)), *augment, *prepare, hub_layer])
+hub_model.add(layers.Flatten())
+hub_model.add(layers.Dense(10, activation="softmax"))
 
 # %%
-hub_layer.trainable = True
-train(hub_model, digits[0], rate=3e-4, epochs=epochs)
-hub_scores["fine-tuned"] = score(hub_model, digits[1])
-show_bars(hub_scores, title="Digits, through hub.load", label="validation accuracy")
+hub_model.compile("adam", LOSS, metrics=["accuracy"])
+hub_model.fit(few, epochs=epochs, verbose=0)
+hub_accuracy = hub_model.evaluate(*validation, verbose=0)[1]
+print(f"A head on the frozen module: {hub_accuracy:.1%}")
 
 # %% [markdown]
-# The same story as before, as it should be: our module holds the same network.
+# That is near our frozen backbone's score, as the module holds the same network. To fine-tune it,
+# set `hub_layer.trainable = True` and follow step 3.
 #
 # ### Exercise: feed a module what it expects
 #
-# The commonest mistake with a borrowed model is the pixel range, and it raises no error. Hub
+# The most common mistake with a borrowed model is the pixel range, and it raises no error. Hub
 # modules want 0 to 1, but say that a model's page reads: "scale the pixels to 0..1, subtract 0.45,
 # and divide by 0.225". Make one layer that does all three to pixels of 0 to 255.
 
@@ -346,12 +364,49 @@ check("09.standardise", standardise)
 # hint: `(x / 255 - 0.45) / 0.225` is the same as `x / (255 * 0.225) - 0.45 / 0.225`.
 
 # %% [markdown]
+# ## Your turn: fine-tune safely
+#
+# The cell loads 1,500 digits as colour pictures, and the whole ResNet-18, frozen. Build
+# `digit_model` from that backbone and a new head, and take it through the three steps. **The pass
+# mark is 82%** on other digits, which a head alone does not reach. The check also looks inside: the
+# backbone must have learned, and its BatchNorm averages must be unchanged.
+#
+# This is practice for the steps. On digits, a small CNN from scratch would do better.
+
+# %% tags=["exercise", "task"]
+(digits, digit_labels), _ = mnist.train_and_validation(1_500)
+digits = digits.repeat(3, axis=3)  # grey to colour
+digit_backbone = load_backbone("resnet-18", 28)
+
+# <solution>
+digit_model = keras.Sequential([digit_backbone, layers.GlobalAveragePooling2D()])
+digit_model.add(layers.Dense(10, activation="softmax"))
+digit_model.compile(keras.optimizers.Adam(0.005), "sparse_categorical_crossentropy")
+digit_model.fit(digits, digit_labels, batch_size=50, epochs=2, verbose=2)
+
+digit_backbone.trainable = True
+for layer in digit_backbone._flatten_layers():
+    if isinstance(layer, layers.BatchNormalization):
+        layer.trainable = False
+
+falling = keras.optimizers.schedules.CosineDecay(0.0005, 90)
+digit_model.compile(keras.optimizers.Adam(falling), "sparse_categorical_crossentropy")
+digit_model.fit(digits, digit_labels, batch_size=50, epochs=3, verbose=2)
+# </solution>
+
+check("09.fine_tune", digit_model)
+# hint: Step 1: the backbone, `GlobalAveragePooling2D` and a dense layer. Compile, and fit for two
+#   epochs. You need no augmentation.
+# hint: Step 2: copy the lines of `unfreeze` into this cell. Step 3: compile again, with a learning
+#   rate of about 0.0003, and fit for three epochs.
+
+# %% [markdown]
 # ## Quiz
 
 # %% [markdown] tags=["quiz"]
 # **1. Why train the head before you unfreeze?**
 # - [ ] Keras cannot train both at once | It can, and in step 3 it does.
-# - [x] A new head would scramble it | Its wild gradients would undo good
+# - [x] A new head would damage it | Its random gradients would undo good
 #   weights before the head had learned anything.
 # - [ ] It sets BatchNorm's averages | Those stay as ImageNet left them throughout.
 
@@ -366,15 +421,15 @@ check("09.standardise", standardise)
 # **3. Where would you expect fine-tuning to help most?**
 # - [x] 5,000 microscope images | They are unlike ImageNet, and there are enough to learn from.
 # - [ ] 5,000 photos of pets | A frozen backbone already suits those.
-# - [ ] 20 microscope images | Too few: it would memorise them.
+# - [ ] 5,000 photos of cars and buses | ImageNet has many vehicles, so try it frozen first.
 
 # %% [markdown]
 # ## Recap
 #
-# - Train the head first. Then unfreeze late layers, hold BatchNorm, lower the learning rate, and
-#   compile again.
-# - Fine-tuning pays when your pictures are unlike the backbone's. Measure it, and believe only
-#   gains larger than luck.
+# - The functional API builds models with branches, such as a residual block.
+# - Train the head first. Then unfreeze, hold BatchNorm, lower the learning rate, and compile again.
+# - Fine-tuning pays when your pictures are unlike the backbone's. Compare it with a baseline, and
+#   believe only gains larger than luck.
 # - A Hub module is a SavedModel that lists its variables. A short layer puts it in a Keras model.
 #
 # ## Next
@@ -385,11 +440,13 @@ check("09.standardise", standardise)
 from course_utils.runtime import record
 
 record(
-    practice=found.practice,
     drift=list(drift.values()),
-    held=held,
-    validated_on=len(pets[1][1]),
-    pets=pet_scores,
-    digits=digit_scores,
-    hub=hub_scores,
+    passes_through=passes_through,
+    kept=backbone.count_params() / resnet.count_params(),
+    validated_on=len(validation[1]),
+    frozen=frozen.history,
+    tuned=tuned.history,
+    scores=scores,
+    hub_accuracy=hub_accuracy,
+    summary=", ".join(f"{name} {score:.1%}" for name, score in scores.items()),
 )

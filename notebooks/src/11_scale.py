@@ -1,14 +1,14 @@
 # %% [markdown]
 # # 11 · Scale: what if it no longer fits on one computer?
 #
-# So far, all our digits have sat in memory and one processor has done the work. Real collections
-# outgrow both. How do you train on more pictures than memory holds, and on several computers?
+# So far, our digits have fitted in memory, and one processor has done the work. Real collections
+# outgrow both.
 #
-# **You will** store digits in files made for streaming, make reading them many times faster, train
-# on a million examples, write the training loop by hand, and run it on two cooperating processes.
-# Then you will kill one of them, and lose nothing that was saved.
+# **You will** store digits in files made for streaming, read them faster, train on a million
+# examples, write the training loop by hand, and run it on two processes. Then you will kill one of
+# them, and lose nothing that was saved.
 #
-# **Time:** about 75 minutes, of which the computer needs two or three.
+# **Time:** about 90 minutes.
 
 # %% tags=["parameters"]
 profile = None  # "quick" does a little of everything, for tests
@@ -22,6 +22,9 @@ from course_utils.runtime import start
 
 run = start(profile, seed, data_dir, output_dir)
 epochs = max(epochs or 2, 2)  # at least one before the crash that we stage, and one after
+limit = run.pick(full=None, quick=6_000)  # digits
+per_epoch, rounds = run.pick(full=(100_000, 10), quick=(6_000, 2))  # of the endless stream
+timing = run.pick(full=0.7, quick=0.1)  # seconds for each measurement of speed
 
 # %% tags=["imports"]
 import inspect
@@ -37,8 +40,9 @@ import psutil
 import tensorflow as tf
 from keras import layers
 
-from course_utils.data import mnist
+from course_utils.data import clothes_files, hand_signs, mnist
 from course_utils.exercises import check
+from course_utils.plots.diagrams import show_diagram
 from course_utils.plots.images import show_images
 from course_utils.plots.training import show_bars
 from course_utils.runtime import CourseError
@@ -90,7 +94,7 @@ def write_shards(images, labels, folder, count=8):
 
 
 # %%
-(images, labels), validation = mnist.train_and_validation(run.pick(full=None, quick=6_000))
+(images, labels), validation = mnist.train_and_validation(limit)
 shards = run.scratch / "shards"
 files = write_shards(images, labels, shards)
 size = sum(Path(file).stat().st_size for file in files)
@@ -117,8 +121,7 @@ captions = [f"no. {number}" for number in first["number"]]
 show_images(first["image"], captions, title="The first ten records, read back from disk")
 
 # %% [markdown]
-# The digits survived the trip. Their numbers go up in eights, because the first shard was dealt
-# every eighth one.
+# The numbers go up in eights, because the first shard was dealt every eighth digit.
 #
 # ### Exercise: how many shards?
 #
@@ -141,8 +144,7 @@ check("11.shard_count", shard_count)
 # %% [markdown]
 # ## A faster pipeline, one change at a time
 #
-# Our tf.data pipeline will parse each
-# digit and then augment it with a small random turn and shift.
+# Our pipeline parses each digit, and then augments it with a small random turn and shift.
 
 # %% tags=["pipelines"]
 turn = layers.RandomRotation(0.03, fill_mode="constant")
@@ -154,7 +156,8 @@ def augment(digits):
 
 
 # %% [markdown]
-# Measure before you tune. `rate` draws batches of 200 for a second, and counts digits a second.
+# Measure before you tune. `rate` counts how many digits a pipeline gives per second.
+# (`run.data_options` turns off tf.data's automatic tuning, which can add pauses on a small CPU.)
 
 # %% tags=["pipelines"]
 BATCH = 200
@@ -209,16 +212,15 @@ steps["+ cache"] = cached.map(augment, num_parallel_calls=AUTO)
 steps["+ prefetch"] = steps["+ cache"].prefetch(2)
 
 # %%
-rates = {name: rate(pipeline, run.pick(full=1.0, quick=0.1)) for name, pipeline in steps.items()}
-show_bars(rates, title="Each change, added to those above", label="digits a second", form="{:,.0f}")
+rates = {name: rate(pipeline, timing) for name, pipeline in steps.items()}
+show_bars(rates, title="Each change, added to those above", label="digits/second", form="{:,.0f}")
 print(f"The last is {rates['+ prefetch'] / rates['naive']:.0f} times as fast as the first.")
 
 # %% [markdown]
 # The finished pipeline is several times as fast, and batching first multiplies the rate more than
-# any other change. A parallel map then puts the other cores to work. The remaining differences are
-# smaller, and vary from run to run, as each cures a problem that we barely have here: interleave
-# helps with slow disks, a cache saves costly steps such as decoding JPEGs, and prefetch does most
-# when there is a model to work alongside.
+# any other change. The others fix problems that we barely have here: interleave helps with slow
+# disks, a cache saves costly steps such as decoding JPEGs, and prefetch needs a model
+# to work beside.
 #
 # ### Exercise: where does the cache go?
 #
@@ -265,20 +267,20 @@ LOSS = "sparse_categorical_crossentropy"
 one_batch = steps["+ prefetch"].take(1).cache().repeat().with_options(run.data_options)
 model = make_model()
 model.compile("adam", LOSS)
-model.fit(one_batch, steps_per_epoch=2, shuffle=False, verbose=0)  # starting up is not timed
+history = model.fit(one_batch, steps_per_epoch=2, verbose=0)  # starting up is not timed
 
-count, began = run.pick(full=300, quick=20), time.perf_counter()
-model.fit(one_batch, steps_per_epoch=count, shuffle=False, verbose=0)
-model_rate = count * BATCH / (time.perf_counter() - began)
+# %%
+began = time.perf_counter()
+model.fit(one_batch, steps_per_epoch=100, verbose=0)
+model_rate = 100 * BATCH / (time.perf_counter() - began)
 
 # %%
 alone = {"naive input": rates["naive"], "model": model_rate, "tuned input": rates["+ prefetch"]}
-show_bars(alone, title="Each part, timed alone", label="digits a second", form="{:,.0f}")
+show_bars(alone, title="Each part, timed alone", label="digits/second", form="{:,.0f}")
 
 # %% [markdown]
-# The naive input is slower than the model. The model would spend its time waiting, and buying a GPU
-# would change nothing. Once the input's bar is the longer of the two, stop tuning the pipeline:
-# only a faster model, or more devices, can help much.
+# The naive input is slower than the model, so buying a GPU would change nothing. Once the input's
+# bar is the longer one, stop tuning the pipeline.
 #
 # ## A million digits
 #
@@ -302,25 +304,21 @@ show_images(pictures[:20], answers[:20].numpy(), title="The stream: shuffled, tu
 # %% [markdown]
 # Our million are the same 55,000 digits, read from disk over and over and augmented afresh. An
 # endless stream has no natural epoch, so `steps_per_epoch` declares one: 100,000 digits. After
-# each, a callback notes how much memory this notebook is using.
+# each, a callback notes how much memory we use. `steps_per_execution` saves time by running ten
+# steps in one call.
 
 # %%
 memory = []
 note_memory = keras.callbacks.LambdaCallback(
     on_epoch_end=lambda epoch, logs: memory.append(psutil.Process().memory_info().rss / 1e6)
 )
-per_epoch, rounds = run.pick(full=(100_000, 10), quick=(6_000, 2))
-schedule = keras.optimizers.schedules.CosineDecay(0.005, rounds * per_epoch // BATCH)
 
+# %%
+schedule = keras.optimizers.schedules.CosineDecay(0.005, rounds * per_epoch // BATCH)
 streamed = make_model()
-optimizer = keras.optimizers.Adam(schedule)
-streamed.compile(optimizer, LOSS, metrics=["accuracy"], steps_per_execution=10)
+streamed.compile(keras.optimizers.Adam(schedule), LOSS, steps_per_execution=10)
 history = streamed.fit(
-    stream(files),
-    epochs=rounds,
-    steps_per_epoch=per_epoch // BATCH,
-    shuffle=False,
-    callbacks=[note_memory],
+    stream(files), epochs=rounds, steps_per_epoch=per_epoch // BATCH, callbacks=[note_memory]
 )
 
 # %%
@@ -342,34 +340,23 @@ million_accuracy = accuracy(streamed)
 print(f"{seen[-1]:,} digits seen, validation accuracy {million_accuracy:.1%}")
 
 # %% [markdown]
-# Memory stays flat, and the small network reaches about 99%. Ten million would take ten times
-# as long, and no more room.
+# Memory stays flat, and the small network reaches about 99%.
 #
 # ## Shards from a folder of photos
 #
 # You need not write records by hand. A **builder** tells TensorFlow Datasets (TFDS) what your
-# examples are, and TFDS writes and parses the shards. To try it we need a folder for each class, so
-# we cut tiles from three public-domain photos that come with scikit-image.
-
-# %%
-import skimage
-
-photos = run.scratch / "photos"
-for name in ("brick", "grass", "gravel"):
-    (photos / name).mkdir(parents=True, exist_ok=True)
-    tiles = skimage.util.view_as_blocks(getattr(skimage.data, name)(), (128, 128))
-    for number, tile in enumerate(tiles.reshape(-1, 128, 128)):
-        keras.utils.save_img(photos / name / f"{number}.jpg", tile[..., None], scale=False)
-
-# %% [markdown]
-# A builder is a class with three methods: what an example holds, which splits there are, and the
-# examples themselves, each under a unique key. `yield` hands them out one at a time.
+# examples are, and TFDS writes and parses the shards. It is a class with three methods: what an
+# example holds, which splits there are, and the examples themselves, which `yield` hands out one at
+# a time. This one reads the folder of hand signs.
 
 # %%
 import tensorflow_datasets as tfds
 
+tfds.disable_progress_bar()
+photos = hand_signs.FOLDER
 
-class Surfaces(tfds.core.GeneratorBasedBuilder):
+
+class HandSigns(tfds.core.GeneratorBasedBuilder):
     VERSION = tfds.core.Version("1.0.0")  # raise this when the photos change, to build again
 
     def _info(self):
@@ -386,9 +373,8 @@ class Surfaces(tfds.core.GeneratorBasedBuilder):
 
 
 # %%
-builder = Surfaces(data_dir=run.scratch / "tfds")
+builder = HandSigns(data_dir=run.scratch / "tfds")
 config = tfds.download.DownloadConfig(try_download_gcs=False, num_shards=4)  # nothing is downloaded
-tfds.disable_progress_bar()
 with silenced():
     builder.download_and_prepare(download_config=config)
 print(*sorted(file.name for file in builder.data_path.glob("*.tfrecord*")), sep="\n")
@@ -396,38 +382,40 @@ print(*sorted(file.name for file in builder.data_path.glob("*.tfrecord*")), sep=
 # %%
 training, held_out = builder.as_dataset(split=["train[:75%]", "train[75%:]"])
 print(len(training), "photos to train on and", len(held_out), "held out")
+
+# %%
 batch = next(iter(training.batch(8)))
 captions = [builder.info.features["label"].int2str(label) for label in batch["label"].numpy()]
 show_images(batch["image"], captions, title="Photos read from the builder's shards")
 
 # %% [markdown]
 # TFDS wrote four shards, mixed the classes, and can slice off the same held-out photos every time.
-# (A builder trusts its files: check a folder of your own with `course inspect` first.)
 #
 # ## Several devices
 #
 # When the model is the bottleneck, share its work. Every device holds a copy of the model, called a
 # **replica**, and takes a slice of each batch. The replicas combine their gradients, an exchange
 # called **all-reduce**, and all make the same update. So the copies never drift apart.
-#
-# ```text
-#              ┌─ first half ──> replica 0 ─ gradients ─┐
-#  one batch ──┤                                        ├─ all-reduce ─> same update on both
-#              └─ second half ─> replica 1 ─ gradients ─┘
-# ```
-#
-# A **strategy** arranges all this. `MirroredStrategy` is the one for the devices in one computer:
-# your GPUs if you have any, or else our two logical CPUs.
 
 # %%
-devices = tf.config.list_logical_devices("GPU") or tf.config.list_logical_devices("CPU")
+show_diagram("data-parallel")
+
+# %% [markdown]
+# The picture's two workers are our replicas.
+#
+# A **strategy** arranges all this. `MirroredStrategy` is the one for the devices in one computer.
+# We use your GPUs if you have two or more, and otherwise our two logical CPUs.
+
+# %% tags=["devices"]
+gpus = tf.config.list_logical_devices("GPU")
+devices = gpus if len(gpus) >= 2 else tf.config.list_logical_devices("CPU")
 mirrored = tf.distribute.MirroredStrategy(devices)
 replicas = mirrored.num_replicas_in_sync
 print(replicas, "replicas:", [device.name for device in devices])
 
 # %% [markdown]
 # The batch that you give to `fit` is the **global batch**, which the replicas divide. To keep each
-# one busy, grow it with their number. An epoch then has fewer updates, so make each bolder: the
+# one busy, grow it with their number. An epoch then has fewer updates, so make each larger: the
 # **linear scaling rule** multiplies the learning rate by the same number. It is a first guess, to
 # be checked on validation data.
 
@@ -440,8 +428,9 @@ with mirrored.scope():  # weights made in here get a copy on every device
     model = make_model()
     model.compile(keras.optimizers.Adam(learning_rate), LOSS)
 count = len(images) // global_batch
-model.fit(data.with_options(run.data_options), steps_per_epoch=count, shuffle=False, verbose=0)
+history = model.fit(data.with_options(run.data_options), steps_per_epoch=count, verbose=0)
 
+# %%
 copies = mirrored.experimental_local_results(model.weights[0].value)
 copies_equal = all(np.array_equal(copy, copies[0]) for copy in copies)
 mirrored_accuracy = accuracy(model)
@@ -449,8 +438,8 @@ print(f"{len(copies)} copies of the first layer, equal: {copies_equal}")
 print(f"Validation accuracy after one epoch: {mirrored_accuracy:.1%}")
 
 # %% [markdown]
-# The model only had to be made inside `mirrored.scope()`. After training,
-# the copies are still equal.
+# The model only had to be made inside `mirrored.scope()`. After training, the copies are still
+# equal.
 #
 # ## The training loop by hand
 #
@@ -460,7 +449,7 @@ print(f"Validation accuracy after one epoch: {mirrored_accuracy:.1%}")
 #
 # ### Exercise: one replica's share of the loss
 #
-# All-reduce *adds* the replicas' gradients. So their losses must add up to the mean loss of the
+# TensorFlow's all-reduce *adds* the gradients. So the losses must add up to the mean loss of the
 # whole global batch, even when one replica gets fewer examples. Given one replica's losses, one for
 # each of its examples, return its share.
 
@@ -546,18 +535,23 @@ def train(strategy, worker, shards, checkpoints, epochs, seed):
 
 # %% [markdown]
 # First, one process alone, for comparison. `get_strategy()` gives the plain strategy, with a single
-# replica. Every run gets a new checkpoint folder, or it would resume an earlier one.
+# replica. To save time we use only 18,000 digits. Every run gets a new checkpoint folder, or it
+# would resume an earlier one.
 
 # %%
+few_shards = run.scratch / "few-shards"
+write_shards(images[:18_000], labels, few_shards)
 new_folder = partial(tempfile.mkdtemp, dir=run.scratch)
+
+# %%
 began = time.perf_counter()
-model = train(tf.distribute.get_strategy(), 0, shards, new_folder(), epochs, seed)
+model = train(tf.distribute.get_strategy(), 0, few_shards, new_folder(), epochs, seed)
 seconds = {"one process": time.perf_counter() - began}
 scores = {"one process": accuracy(model)}
 print(f"Validation accuracy {scores['one process']:.1%}")
 
 # %% [markdown]
-# It learns, with no `fit` in sight.
+# It learns, without `fit`.
 #
 # ## Two workers
 #
@@ -604,12 +598,12 @@ print(len(script.read_text(encoding="utf-8").splitlines()), "lines")
 
 # %%
 checkpoints, began = new_folder(), time.perf_counter()
-with start_workers(script, shards, checkpoints, epochs, seed) as unbroken:
+with start_workers(script, few_shards, checkpoints, epochs, seed) as unbroken:
     unbroken.wait()
 seconds["two workers"] = time.perf_counter() - began
 
 # %% [markdown]
-# Between them the workers read 55,000 digits an epoch, all different: each exactly once. And their
+# Between them the workers read 18,000 digits per epoch, all different: each exactly once. And their
 # digests are equal. Two processes that never saw each other's digits hold the very same weights.
 
 # %%
@@ -618,7 +612,7 @@ for name, score in scores.items():
     print(f"{name}: {score:.1%} in {seconds[name]:.0f} s")
 
 # %% [markdown]
-# The accuracies are within about a point; only the order of the digits differed. But two
+# The accuracies are within two points; only the order of the digits differed. But two
 # workers on two cores are no faster. One process was already using both cores, and workers must
 # also start up and talk. A cluster pays when each worker brings its own hardware, and a step takes
 # much longer than exchanging its gradients.
@@ -631,7 +625,7 @@ for name, score in scores.items():
 # %%
 rescue = new_folder()
 try:
-    with start_workers(script, shards, rescue, epochs, seed) as broken:
+    with start_workers(script, few_shards, rescue, epochs, seed) as broken:
         broken.wait(until="epoch 1 saved")
         broken.kill(1)
         broken.wait()
@@ -639,24 +633,62 @@ except CourseError as error:
     print(error)
 
 # %% [markdown]
-# An all-reduce needs everyone, so one death stops the job. Leaving the `with` block, even by an
-# error or the stop button, ends the remaining workers. A worker that never starts would keep the
-# others waiting, so `wait` also gives up after five silent minutes. The cure is the same command
-# again, with the same checkpoint folder.
+# An all-reduce needs everyone, so one death stops the job, and leaving the `with` block ends the
+# other workers. The fix is to run the same command again, with the same checkpoint folder.
 
 # %%
-with start_workers(script, shards, rescue, epochs, seed) as resumed:
+with start_workers(script, few_shards, rescue, epochs, seed) as resumed:
     resumed.wait()
 
 # %% [markdown]
 # Both workers carry on from the checkpoint, and only the unfinished epoch is repeated. Compare the
 # digests with those of the unbroken run: they are the same, as if nothing had happened.
+#
+# ## Your turn: train from a stream
+#
+# `clothes_shards` lists ten TFRecord files with 8,000 pictures of clothes, 28 by 28. Each record
+# has an `"image"` and a `"label"`, stored as our digits were. But someone wrote **one class to
+# each shard**, so reading them in order would give 800 T-shirts, then 800 trousers, and so on.
+#
+# Write a pipeline that parses and mixes them, and train `clothes_model` from it, with `fit` or with
+# a loop of your own. It takes pixels of 0 to 255 and ends with softmax. **The pass mark is 80%**,
+# on 1,000 other pictures. Copy any code that you need into this cell.
+
+# %% tags=["exercise", "task"]
+clothes_shards = clothes_files.as_shards()
+
+
+# <solution>
+def parse_clothes(records):
+    raw, integer = tf.io.FixedLenFeature([], tf.string), tf.io.FixedLenFeature([], tf.int64)
+    fields = tf.io.parse_example(records, {"image": raw, "label": integer})
+    return tf.reshape(tf.io.decode_raw(fields["image"], tf.uint8), [-1, 28, 28, 1]), fields["label"]
+
+
+mixed = tf.data.Dataset.from_tensor_slices(clothes_shards).repeat()
+mixed = mixed.interleave(tf.data.TFRecordDataset, cycle_length=10).shuffle(1_000)
+mixed = mixed.batch(64).map(parse_clothes).prefetch(2)
+
+clothes_model = keras.Sequential([keras.Input((28, 28, 1)), layers.Rescaling(1 / 255)])
+clothes_model.add(layers.Conv2D(32, 5, strides=2, activation="relu"))
+clothes_model.add(layers.Flatten())
+clothes_model.add(layers.Dense(10, activation="softmax"))
+clothes_model.compile(keras.optimizers.Adam(0.003), "sparse_categorical_crossentropy")
+clothes_model.fit(mixed, epochs=5, steps_per_epoch=125, verbose=2)
+# </solution>
+
+check("11.from_shards", clothes_model)
+# hint: Start from `parse` and `stream` above. `fit` wants `(images, labels)` pairs.
+# hint: `interleave` with `cycle_length=10` takes a record from every shard in turn. Shuffle the
+#   records after that, and before `batch`.
+# hint: One convolution with 32 filters is enough. If your pipeline repeats, give `fit` a
+#   `steps_per_epoch`. About 600 batches of 64 will do.
 
 # %% tags=["results"]
 from course_utils.runtime import record
 
 record(
-    digits=len(images),
+    digits=len(images[:18_000]),
     first_numbers=first["number"].numpy(),
     rates=rates,
     model_rate=model_rate,
@@ -710,13 +742,5 @@ record(
 #
 # ## Next
 #
-# That was the last lesson. You have gone from pixels to an app, and from one process to a cluster.
-# Where to go from here:
-#
-# - **Build something.** Photograph a problem that you care about, and take it through
-#   [lesson 10](10_your_photos.ipynb). Study its worst mistakes, and collect more photos like them.
-# - **Try real machines.** The course's `docs/clusters.md` shows how to run today's script on them.
-# - **Ask more of a picture.** *Object detection* says where things are, and *segmentation* labels
-#   every pixel. Both start from the backbones of [lesson 08](08_transfer.ipynb), and the
-#   [Keras examples](https://keras.io/examples/vision/) show how.
-# - **Go deeper.** [Dive into Deep Learning](https://d2l.ai) is a free book with the mathematics.
+# The course's `docs/clusters.md` shows how to run today's script on real machines. One question is
+# left: [12 · Can you do it in an empty notebook?](12_without_helpers.ipynb)

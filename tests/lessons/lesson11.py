@@ -1,7 +1,35 @@
 import re
 from itertools import pairwise
 
+STREAMED = """
+def parse(records):
+    raw, integer = tf.io.FixedLenFeature([], tf.string), tf.io.FixedLenFeature([], tf.int64)
+    fields = tf.io.parse_example(records, {{"image": raw, "label": integer}})
+    return tf.reshape(tf.io.decode_raw(fields["image"], tf.uint8), [-1, 28, 28, 1]), fields["label"]
+clothes_model = keras.Sequential([
+    keras.Input((28, 28, 1)), layers.Rescaling(1 / 255), layers.Flatten(),
+    layers.Dense({units}, activation="softmax"),
+])
+clothes_model.compile("adam", "sparse_categorical_crossentropy")
+data = tf.data.TFRecordDataset(clothes_shards){mix}.batch(64).map(parse)
+clothes_model.fit(data{then}, epochs={epochs}, verbose=0)
+"""
+
+
+def streamed(mix=".shuffle(8000)", then="", units=10, epochs=1):
+    return STREAMED.format(mix=mix, then=then, units=units, epochs=epochs)
+
+
+LOAD_ONCE = "load_once = lambda d, load, distort: d.map(load).cache().map(distort)"
 MISTAKES = {
+    "11.from_shards": {
+        streamed(mix=""): "mix all ten shards",
+        streamed(mix=".shuffle(100)"): "mix all ten shards",
+        streamed(epochs=0): "not trained",
+        streamed(epochs=0, units=11): "output layer",
+        streamed(then=".map(lambda x, y: (x / 255, y))", epochs=3): "scaled twice",
+        streamed(): "needs 80%",
+    },
     "11.shard_count": {
         "shard_count = lambda mb, n: int(np.ceil(mb / 100))": "divided equally",
         "shard_count = lambda mb, n: mb // 100 // n * n": "over 100 MB",
@@ -13,11 +41,17 @@ MISTAKES = {
         "load_once = lambda d, load, distort: d.cache().map(load).map(distort)": "ran again",
         "load_once = lambda d, load, distort: d.map(load).cache()": "`distort` never ran",
         "load_once = lambda d, load, distort: d.map(distort).map(load)": "`load` first",
+        LOAD_ONCE + ".repeat()": "`repeat`",
+        LOAD_ONCE + ".repeat(2)": "`repeat`",
+        LOAD_ONCE + ".batch(3)": "`batch`",
+        LOAD_ONCE + ".take(4)": "missing",
+        "load_once = lambda d, load, distort: d.repeat().map(load).cache()": "`repeat`",
     },
     "11.replica_loss": {
         "replica_loss = lambda losses, n: losses.mean()": "add up to 6",
         "replica_loss = lambda losses, n: losses.mean() / 2": "mean of all 6",
         "replica_loss = lambda losses, n: losses / n": "one number",
+        "replica_loss = lambda losses, n: 3 * len(losses) / n": "own losses",
     },
 }
 
@@ -47,7 +81,7 @@ def check_quick_run(r, folder):
     assert min(r.million_accuracy, *r.scores.values()) > 0.8
     assert r.mirrored_accuracy > 0.75
     assert r.copies_equal
-    assert r.photo_counts == [36, 12]
+    assert r.photo_counts == [1_546, 516]
     assert each_once(r, r.unbroken, 1)
     assert equal_weights(r.unbroken)
     assert resumed(r)
@@ -68,10 +102,10 @@ def claims(r):
         "reaches about 99%": 0.985 <= r.million_accuracy < 0.995,
         "TFDS wrote four shards": r.photo_shards == 4,
         "the copies are still equal": r.copies_equal and r.replicas >= 2,
-        "read 55,000 digits an epoch, all different": r.digits == 55_000
+        "read 18,000 digits per epoch, all different": r.digits == 18_000
         and each_once(r, r.unbroken, 1),
         "their digests are equal": equal_weights(r.unbroken),
-        "within about a point": gap < 0.015,
+        "within two points": gap < 0.02,
         "two workers on two cores are no faster": r.seconds["two workers"]
         >= r.seconds["one process"],
         "only the unfinished epoch is repeated": resumed(r),
