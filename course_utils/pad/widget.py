@@ -65,7 +65,7 @@ class DrawingPad(anywidget.AnyWidget):
         return "DrawingPad (run this cell to draw)"
 
     def _ipython_display_(self) -> None:
-        data, metadata = self._repr_mimebundle_()
+        data, metadata = self._repr_mimebundle_() or ({}, {})
         display(data, metadata=metadata, raw=True)
         display({"text/html": _source("pad/reopened.html")}, raw=True)
 

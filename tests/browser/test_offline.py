@@ -88,6 +88,10 @@ def test_it_installs_works_offline_and_takes_a_new_export(page, colours, tmp_pat
 
 
 def test_a_stored_app_needs_none_of_its_files_from_the_host(page, host):
+    # It stores them again if the browser has dropped them.
+    page.evaluate("caches.keys().then(([name]) => caches.delete(name))")
+    page.reload()
+    expect(page.locator("#stored")).to_contain_text("Stored on this device")
     host.faults = {"/model.tflite": "is cut", "/labels.txt": 404, "/runtime/litert.wasm": "stalls"}
     starts_the_digit_app(page)
 

@@ -14,6 +14,12 @@ async function store() {
   await (await caches.open(CACHE)).addAll(NAMES.map(request));
 }
 
+// A browser may keep this worker but not its files, as an iPhone may for a Home Screen app.
+async function confirmStored(page) {
+  if (!(await caches.match("./", { cacheName: CACHE }))) await store();
+  page.postMessage("stored");
+}
+
 async function dropOthers() {
   for (const name of await caches.keys()) {
     if (name.startsWith(PREFIX) && name !== CACHE) await caches.delete(name);
@@ -22,7 +28,8 @@ async function dropOthers() {
 }
 
 oninstall = (event) => event.waitUntil(store());
-onmessage = () => skipWaiting();
+onmessage = (event) =>
+  event.waitUntil(event.data === "take over" ? skipWaiting() : confirmStored(event.source));
 onactivate = (event) => event.waitUntil(dropOthers());
 onfetch = (event) => {
   const { request } = event;

@@ -57,6 +57,8 @@ export async function settleVersion() {
 export async function store() {
   if (!workers) return;
   if (!workers.controller) await workers.register("offline.js");
-  await workers.ready;
-  $("stored").textContent ||= "Stored on this device, so it also starts with no network.";
+  workers.onmessage = () => {
+    $("stored").textContent ||= "Stored on this device, so it also starts with no network.";
+  };
+  (await workers.ready).active.postMessage("confirm");
 }

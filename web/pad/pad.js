@@ -80,6 +80,7 @@ function render({ model, el }) {
     const best = most > 0 ? probabilities.indexOf(most) : -1;
     const percent = (share) => `${Math.round(100 * share)}%`;
     part(".pad-answer").textContent = labels[best] ?? "";
+    part(".pad-answer").classList.toggle("pad-long", labels[best]?.length > 2);
     const idle = late ? "Waiting for Python …" : seen ? "No digit" : "Draw a digit";
     part(".pad-note").textContent = best >= 0 ? `probability ${percent(most)}` : idle;
     part(".pad-waiting").textContent = late ? WAITING : "";
