@@ -1,11 +1,12 @@
-"""Unpacks zip files from any system, within limits and only into the folder given."""
+"""Unpacks zip and tar archives from any system, within limits and only into the folder given."""
 
 import hashlib
 import lzma
 import shutil
+import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,60 +16,119 @@ from course_utils.runtime import CourseError
 
 MAX_FILES = 200_000
 MAX_BYTES = 20 * 10**9
+ARCHIVES = (".zip", ".tm", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 _BY_HAND = "Unpack it yourself, and give the folder instead."
 
 
+def _key(files: Sequence[Path]) -> str:
+    digest = hashlib.sha256()
+    for path in files:
+        try:
+            with path.open("rb") as file:
+                digest.update(
+                    ascii(path.name).encode() + hashlib.file_digest(file, "sha256").digest()
+                )
+        except OSError as error:
+            raise CourseError(f"{path.name} cannot be read: {error.strerror}.") from None
+    return f"archives/{digest.hexdigest()[:16]}"
+
+
 def unpacked(archive: Path, progress: bool = True) -> Path:
-    """The archive's files in the cache, keyed by their names and checksums."""
-    with _opened(archive) as zip_file:
-        contents = [(item.filename, item.CRC, item.file_size) for item in zip_file.infolist()]
-    key = hashlib.sha256(ascii(contents).encode()).hexdigest()[:16]
-    return cached_folder(f"zips/{key}", lambda folder: unpack(archive, folder, progress))
+    """The archive's files, in the cache."""
+    return cached_folder(_key([archive]), lambda folder: unpack(archive, folder, progress))
 
 
-def unpack(archive: Path, folder: Path, progress: bool = True) -> None:
+def unpacked_together(root: Path, names: Sequence[str], progress: bool) -> Path:
+    """These files of `root` in the cache, with a folder in place of each archive."""
+
+    def fill(folder: Path) -> None:
+        size = 0
+        for name in names:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            if suffix := next((end for end in ARCHIVES if name.lower().endswith(end)), None):
+                # Teachable Machine calls a class's download "cats-samples.zip".
+                target = folder / name[: -len(suffix)].removesuffix("-samples")
+                size += unpack(root / name, target, progress)
+            else:
+                shutil.copyfile(root / name, folder / name)
+            _require_within_limits(root, len(names), size, MAX_BYTES)
+
+    places = hashlib.sha256(ascii(names).encode()).hexdigest()[:8]
+    return cached_folder(f"{_key([root / name for name in names])}-{places}", fill)
+
+
+def unpack(archive: Path, folder: Path, progress: bool = True) -> int:
+    """Return how many bytes that wrote."""
     folder.mkdir(exist_ok=True)
-    with _opened(archive) as zip_file:
+    with _explained(archive):
+        if tarfile.is_tarfile(archive):
+            return _unpack_tar(archive, folder, progress)
+        return _unpack_zip(archive, folder, progress)
+
+
+def _unpack_zip(archive: Path, folder: Path, progress: bool) -> int:
+    try:
+        # macOS writes names in UTF-8 without saying so.
+        zip_file = zipfile.ZipFile(archive, metadata_encoding="utf-8")
+    except UnicodeDecodeError:
+        zip_file = zipfile.ZipFile(archive)
+    with zip_file:
         items = zip_file.infolist()
-        if (size := sum(item.file_size for item in items)) > shutil.disk_usage(folder).free:
+        size = sum(item.file_size for item in items)
+        _require_within_limits(archive, len(items), size, archive.stat().st_size)
+        if any(item.flag_bits & 1 for item in items):
+            raise CourseError(f"{archive.name} is protected by a password. {_BY_HAND}")
+        if size > shutil.disk_usage(folder).free:
             raise CourseError(f"Free {size / 1e9:.1f} GB of disk space to unpack {archive.name}.")
         for item in progress_bar("Unpacking", items, progress, unit=" files"):
-            item.filename = item.filename.replace("\\", "/")  # as some Windows tools write it
-            # This drops "..", drives and leading slashes from the name, and makes no links.
-            zip_file.extract(item, folder)
+            item.filename = _inside(archive, item.filename)
+            zip_file.extract(
+                item, folder
+            )  # this drops drives and leading slashes, and makes no links
+    return size
+
+
+def _unpack_tar(archive: Path, folder: Path, progress: bool) -> int:
+    size = 0
+    with tarfile.open(archive) as tar:
+        for count, item in enumerate(progress_bar("Unpacking", tar, progress, unit=" files"), 1):
+            size += item.size
+            _require_within_limits(archive, count, size, archive.stat().st_size)
+            if item.isfile():  # links and devices are left out
+                item.name = _inside(archive, item.name)
+                tar.extract(item, folder, set_attrs=False, filter="data")
+    return size
+
+
+def _inside(archive: Path, name: str) -> str:
+    name = name.replace("\\", "/")  # as some Windows tools write it
+    if ".." in name.split("/"):
+        raise CourseError(
+            f"{archive.name} holds a file that would land outside its folder. It was not unpacked."
+        )
+    return name
 
 
 @contextmanager
-def _opened(archive: Path) -> Iterator[zipfile.ZipFile]:
+def _explained(archive: Path) -> Iterator[None]:
     try:
-        try:
-            # macOS writes names in UTF-8 without saying so.
-            zip_file = zipfile.ZipFile(archive, metadata_encoding="utf-8")
-        except UnicodeDecodeError:
-            zip_file = zipfile.ZipFile(archive)
-        with zip_file:
-            if fault := _refusal(zip_file.infolist(), archive.stat().st_size):
-                raise CourseError(f"{archive.name} {fault}")
-            yield zip_file
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError):
+        yield
+    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, ValueError):
         raise CourseError(
-            f"{archive.name} is not a zip file, or is damaged or cut short. "
-            "Fetch it again, or unpack it yourself and give the folder instead."
+            f"{archive.name} is not a zip or tar archive, or is damaged or cut short. "
+            "Download it again, or unpack it yourself and give the folder instead."
         ) from None
     except (NotImplementedError, OSError) as error:
         raise CourseError(f"{archive.name} cannot be unpacked ({error}). {_BY_HAND}") from None
 
 
-def _refusal(items: list[zipfile.ZipInfo], packed_size: int) -> str | None:
-    size = sum(item.file_size for item in items)
-    if len(items) > MAX_FILES:
-        return f"holds more than {MAX_FILES:,} files. Use a part of them."
-    if size > MAX_BYTES:
-        return f"unpacks to more than {MAX_BYTES / 1e9:g} GB. {_BY_HAND}"
-    if size > max(10**8, 200 * packed_size):
-        return "unpacks to over 200 times its size, which photos never do. It was not unpacked."
-    if any(item.flag_bits & 1 for item in items):
-        return f"is protected by a password. {_BY_HAND}"
-    if any(".." in item.filename.replace("\\", "/").split("/") for item in items):
-        return "holds a file that would land outside its folder. It was not unpacked."
-    return None
+def _require_within_limits(archive: Path, count: int, size: int, packed_size: int) -> None:
+    if count > MAX_FILES:
+        fault = f"holds more than {MAX_FILES:,} files. Use a part of them."
+    elif size > MAX_BYTES:
+        fault = f"unpacks to more than {MAX_BYTES / 1e9:g} GB. {_BY_HAND}"
+    elif size > max(10**8, 200 * packed_size):
+        fault = "unpacks to over 200 times its size, which photos never do. It was not unpacked."
+    else:
+        return
+    raise CourseError(f"{archive.name} {fault}")

@@ -1,5 +1,8 @@
 """Finds photos that are the same picture, though saved again or resized."""
 
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -8,6 +11,9 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from course_utils.data.images import squash
+from course_utils.data.splits import Photo
+from course_utils.data.wording import listed
+from course_utils.runtime import CourseError
 
 SIDE = 32
 DECODE_SIDE = 2 * SIDE
@@ -43,3 +49,52 @@ def _are_copies(others: NDArray[np.uint8], picture: NDArray[np.float32]) -> NDAr
     contrast = (picture - picture.mean(axis=(0, 1))).std()
     slight = typical < 0.12 * contrast
     return np.asarray(slight & (gaps.max(axis=1) <= np.minimum(4 + 6 * typical, 35)))
+
+
+def group_copies(
+    given: dict[Photo, str], thumbnails: Mapping[str, NDArray[np.uint8]], warnings: list[str]
+) -> list[list[Photo]]:
+    """Group the photos that show one picture, and keep each group to its earliest given part."""
+    by_digest = defaultdict(list)
+    for photo in given:
+        by_digest[photo.digest].append(photo)
+    distinct = []
+    for same in by_digest.values():
+        names = listed(photo.name for photo in same)
+        if len({photo.label for photo in same}) > 1:
+            warnings.append(f"The same photo is under different classes, and is left out: {names}.")
+            continue
+        if len(same) > 1:
+            warnings.append(
+                f"The same photo is there {len(same)} times; the first counts: {names}."
+            )
+        distinct.append(same[0])
+    if not distinct:
+        raise CourseError("Every photo is under more than one class. Keep each in one folder only.")
+
+    by_look = defaultdict(list)
+    looks = match_thumbnails(np.stack([thumbnails[photo.name] for photo in distinct]))
+    for photo, look in zip(distinct, looks, strict=True):
+        by_look[look].append(photo)
+    sizes = Counter(photo.label for photo in distinct)
+    groups = []
+    for alike in by_look.values():
+        names = listed(photo.name for photo in alike)
+        # So large a share of a class comes from a fixed camera, and could not be split as one.
+        size = sizes[alike[0].label]
+        if len(alike) > max(6, size / 4) or (len(alike) > 2 and len(alike) >= size - 1):
+            groups += [[photo] for photo in alike]
+            warnings.append(
+                f"{len(alike):,} photos look nearly alike, as frames of a video do. Scores "
+                f"are too high unless they are kept together, as lesson 10 does: {names}."
+            )
+            continue
+        groups.append([photo for photo in alike if given[photo] == given[alike[0]]])
+        if len({photo.label for photo in alike}) > 1:
+            warnings.append(f"What looks like one photo is under different classes: {names}.")
+        if len(groups[-1]) < len(alike):
+            warnings.append(
+                f"What looks like one photo is in two splits, and counts only in "
+                f"{given[alike[0]]}: {names}."
+            )
+    return groups

@@ -50,6 +50,8 @@ def open_image(source: Source, at_least: int | None = None) -> Image.Image:
         with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
             if not (head := file.read(12)):
                 raise BadImage(name, "is empty.")
+            if head == b"version http":
+                raise BadImage(name, "is a Git LFS pointer, not the photo. Run `git lfs pull`.")
             return _decode(file, head, at_least)
     except (BadImage, ImportError, MemoryError):
         raise
@@ -121,7 +123,7 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     """Scale deep pixels down. Pillow's own conversion clips them."""
     values = np.nan_to_num(np.array(image, np.float32), copy=False, posinf=0)
     brightest = float(values.max())
-    usual = (65535,) if image.mode.startswith("I;16") else (1, 255, 65535)
+    usual = (1, 255, 1023, 4095, 16383, 65535)  # cameras put 10, 12 or 14 bits in files of 16
     values *= 255 / next((white for white in usual if brightest <= white), brightest)
     return Image.fromarray(values.clip(0, 255).round().astype(np.uint8))
 

@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from course_utils.data.wording import listed
 from course_utils.runtime import CourseError
 
 PARTS = ("train", "validation", "test")
@@ -20,6 +22,8 @@ _CAMERA_NAME = re.compile(
     r"_?(img|imgp|image|images|dsc\w?|pxl|p|pic|picture|photo|dji|gopr|mvimg|frame|download"
     r"|screen ?shot|whatsapp image)"
 )
+_NOT_CLASSES = {"images", "imgs", "jpegimages", "annotations"}
+_TEACHABLE_MACHINE = "-!-"  # between the class and the number, in the names in its projects
 _HOW = "Put the photos of each class in a folder of its own, such as photos/cats and photos/dogs."
 
 Names = list[str]  # paths below the root, with forward slashes
@@ -43,31 +47,59 @@ class _Folder:
         return self.photos + [name for sub in self.folders.values() for name in sub.everything()]
 
     @property
-    def words(self) -> list[str]:
-        words = (_FILLER.sub("", word) for word in re.findall(r"[^\W\d_]+", self.name.lower()))
-        return [word for word in words if word]
-
-    @property
     def role(self) -> str | None:
-        """The split that a name such as Train, test1, seg_test or training_set may stand for."""
-        return _ROLES.get(self.words[-1]) if self.words else None
+        return role_of(self.name)
 
 
-def find_layout(names: Names) -> Layout:
+def _words(name: str) -> list[str]:
+    words = (_FILLER.sub("", word) for word in re.findall(r"[^\W\d_]+", name.lower()))
+    return [word for word in words if word]
+
+
+def role_of(name: str) -> str | None:
+    """The split that a name such as Train, test1, seg_test or training_set may stand for."""
+    return _ROLES.get(words[-1]) if (words := _words(name)) else None
+
+
+def find_layout(names: Sequence[str]) -> Layout:
     root = _Folder("")
     for name in names:
         folder = root
-        for step in unicodedata.normalize("NFC", name).split("/")[:-1]:
+        *steps, file = unicodedata.normalize("NFC", name).split("/")
+        for step in steps + file.split(_TEACHABLE_MACHINE)[:-1]:
             folder = folder.folders.setdefault(step, _Folder(step))
         folder.photos.append(name)
     top = _unwrapped(root)
     layout = _given_splits(top) or _class_folders(top)
+    classes = layout.parts["train"]
+    if len(classes) > 1 and all(map(role_of, classes)):
+        raise CourseError(f"{listed(classes)} look like splits, not like two classes. {_HOW}")
+    if len(classes) > 1 and (odd := [name for name in classes if name.lower() in _NOT_CLASSES]):
+        raise CourseError(
+            f"{listed(classes)} do not look like classes. If one of them holds all the photos, "
+            f"give that folder. If {odd[0]} really is a class, rename it."
+        )
+    return completed(layout, names)
+
+
+def completed(layout: Layout, names: Sequence[str]) -> Layout:
+    """Require two classes, and list the photos that are in none."""
     if len(classes := layout.parts["train"]) < 2:
-        found = f"only one, {next(iter(classes or [top.name]))}" if classes or top.name else "none"
+        found = f"only one, {listed(classes)}" if classes else "none"
         raise CourseError(f"At least two classes are needed, and there is {found}. {_HOW}")
     placed = {n for part in layout.parts.values() for members in part.values() for n in members}
     layout.unlabelled = [name for name in names if name not in placed]
     return layout
+
+
+def folder_layout(names: Sequence[str]) -> Layout | None:
+    """The layout, if folders alone make it plain."""
+    try:
+        layout = find_layout(names)
+    except CourseError:
+        return None
+    folders = {step for name in names for step in unicodedata.normalize("NFC", name).split("/")}
+    return layout if folders >= layout.parts["train"].keys() else None
 
 
 def _unwrapped(folder: _Folder) -> _Folder:
@@ -100,16 +132,26 @@ def _by_file_name(names: Names) -> Classes:
 
 def _classes(folder: _Folder) -> Classes:
     # Many zips hold a second copy of the class folders in a folder beside them.
-    by_folder = {
-        name: sub.everything()
-        for name, sub in folder.folders.items()
-        if len(sub.folders.keys() & folder.folders.keys()) < 2
-    }
+    subs = [sub for sub in folder.folders.values() if len(sub.folders.keys() & folder.folders) < 2]
     by_name = _by_file_name(folder.photos)
     in_classes = sum(len(sub.everything()) for sub in folder.folders.values() if not sub.role)
-    if len(by_name) > 1 and (len(by_folder) < 2 or len(folder.photos) > in_classes):
+    if len(by_name) > 1 and (len(subs) < 2 or len(folder.photos) > in_classes):
         return by_name
-    return by_folder
+    return {sub.name: sub.everything() for sub in subs}
+
+
+def _require_one_reading(outer: list[_Folder]) -> None:
+    """In anna/rock, anna/paper, ben/rock and ben/paper, either level could be the classes."""
+    shared = set.intersection(*(set(sub.folders) for sub in outer)) if len(outer) > 1 else set()
+    # Nobody's classes are splits or dates.
+    inner = sorted(n for n in shared if not role_of(n) and not re.match(r"(19|20)\d\d", n))
+    if len(inner) > 1:
+        raise CourseError(
+            f"The same folders ({listed(inner)}) lie under each of {listed(s.name for s in outer)}"
+            ", so either could be the classes. For the inner ones, give just one outer folder, "
+            f"such as {listed([outer[0].name])}, or merge them. For the outer ones, move the "
+            "photos up out of the inner folders."
+        )
 
 
 def _given_splits(top: _Folder) -> Layout | None:
@@ -124,7 +166,16 @@ def _given_splits(top: _Folder) -> Layout | None:
                 "folder with at least two classes in it, such as train/cats and train/dogs."
             )
         return None
+    if len(splits) == 1 and len(top.folders) > 1:
+        raise CourseError(
+            f"The classes could be {listed(top.folders)}. Or {splits[0].name} is the training set, "
+            f"and they are {listed(trains[0])}. For the first, rename the folder {splits[0].name}. "
+            "For the second, give that folder itself."
+        )
     layout = Layout({"train": defaultdict(list)})
+    for sub in splits:
+        if sub.role == "train":
+            _require_one_reading(list(_unwrapped(sub).folders.values()))
     for classes in trains:
         for label, names in classes.items():
             layout.parts["train"][label] += names
@@ -141,7 +192,10 @@ def _class_folders(top: _Folder) -> Layout:
         sub
         for sub in top.folders.values()
         if sub.role not in (None, "train")
-        and (classes.keys() & sub.folders or (len(sub.words) == 1 and sub.role != "validation"))
+        and (
+            classes.keys() & sub.folders
+            or (len(_words(sub.name)) == 1 and sub.role != "validation")
+        )
     ]
     rest = {
         label: names for label, names in classes.items() if top.folders.get(label) not in beside
@@ -151,20 +205,23 @@ def _class_folders(top: _Folder) -> Layout:
     layout = Layout({"train": rest})
     for sub in beside:
         _add_held_out(layout, sub)
-    inner = [top.folders.get(label) for label in rest]
-    if all(sub and _holds_splits(sub) for sub in inner):
-        layout.parts["train"] = {}
-        for sub in filter(None, inner):
-            for split in sub.folders.values():
-                part = layout.parts.setdefault(str(split.role), {})
-                part.setdefault(sub.name, []).extend(split.everything())
+    inner = [top.folders[label] for label in rest if label in top.folders]
+    _require_one_reading(inner)
+    if any(len({sub.role for sub in folder.folders.values()} & set(PARTS)) > 1 for folder in inner):
+        for folder in inner:
+            _add_splits_of_class(layout, folder)
     return layout
 
 
-def _holds_splits(folder: _Folder) -> bool:
-    """As in cats/train and cats/test."""
-    roles = {sub.role for sub in folder.folders.values()}
-    return not folder.photos and "train" in roles and roles <= set(PARTS)
+def _add_splits_of_class(layout: Layout, folder: _Folder) -> None:
+    """As in cats/train and cats/test. What lies beside a train folder has no split."""
+    splits = [sub for sub in folder.folders.values() if sub.role in PARTS]
+    in_splits = {name for sub in splits for name in sub.everything()}
+    loose = [name for name in folder.everything() if name not in in_splits]
+    layout.parts["train"][folder.name] = [] if any(s.role == "train" for s in splits) else loose
+    for sub in splits:
+        part = layout.parts.setdefault(str(sub.role), {})
+        part.setdefault(folder.name, []).extend(sub.everything())
 
 
 def _add_held_out(layout: Layout, folder: _Folder) -> None:
@@ -178,8 +235,11 @@ def _add_held_out(layout: Layout, folder: _Folder) -> None:
         return spellings.get(label or "") or spellings.get((label or "").casefold())
 
     inner = folder
-    while len(inner.folders) == 1 and not any(map(trained, inner.folders)) and not inner.photos:
-        (inner,) = inner.folders.values()
+    while len(inner.folders) == 1 and not any(map(trained, inner.folders)):
+        (wrapped,) = inner.folders.values()
+        if len(inner.photos) >= len(wrapped.everything()):
+            break
+        inner = wrapped
     labels = {name: _class_in_name(name) for name in inner.photos}
     labels |= {name: sub.name for sub in inner.folders.values() for name in sub.everything()}
     strangers: Counter[str] = Counter()

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from course_utils.data.archives import MAX_FILES
 from course_utils.data.copies import DECODE_SIDE, thumbnail
 from course_utils.data.images import BadImage, open_image
+from course_utils.data.masks import is_flat
 from course_utils.data.progress import progress_bar
 from course_utils.runtime import CourseError
 
@@ -28,6 +29,7 @@ class Scan:
 
     digests: dict[str, str] = field(default_factory=dict)  # of the usable photos
     thumbnails: dict[str, NDArray[np.uint8]] = field(default_factory=dict)
+    flat: set[str] = field(default_factory=set)  # in a few shades, as masks are
     skipped: dict[str, str] = field(default_factory=dict)
     folders: list[str] = field(default_factory=list)
 
@@ -46,21 +48,22 @@ def scan_folder(root: Path, progress: bool) -> Scan:
                 if isinstance(result, str):
                     scan.skipped[name] = result
                 else:
-                    scan.digests[name], scan.thumbnails[name] = result
+                    scan.digests[name], scan.thumbnails[name], flat = result
+                    scan.flat.update([name] * flat)
                 bar.update()
     return scan
 
 
-def _check(path: Path) -> tuple[str, NDArray[np.uint8]] | str:
-    """The photo's digest and thumbnail, or why it has none."""
+def _check(path: Path) -> tuple[str, NDArray[np.uint8], bool] | str:
+    """The photo's digest, thumbnail and flatness, or why it has none."""
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises where access is denied)
         return "cannot be read: it is a broken link, or not an ordinary file."
     try:
-        small = thumbnail(open_image(path, at_least=DECODE_SIDE))
+        image = open_image(path, at_least=DECODE_SIDE)
     except BadImage as error:
         return error.reason
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest(), small
+        return hashlib.file_digest(file, "sha256").hexdigest(), thumbnail(image), is_flat(image)
 
 
 def _list_files(root: Path, scan: Scan) -> list[str]:

@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 # A distance is 1 minus the cosine of two photos' features. The figures are for MobileNet's.
 SAME_SHOT, SAME_SCENE, FARTHEST = 0.025, 0.1, 0.14
 FEWEST, FEWEST_PER_CLASS = 10, 2
+Pair = tuple[NDArray, NDArray]  # features and labels
 _BLOCK = 500  # rows compared at a time, to bound the memory
 
 
@@ -50,6 +51,13 @@ def find_series(features: NDArray, labels: NDArray) -> NDArray[np.int64]:
         count, numbers = connected_components(links, directed=False)
         series[own], found = found + numbers, found + count
     return series
+
+
+def new_series(seen: Pair, test: Pair) -> NDArray[np.int64]:
+    """Each test photo's series, or -1 if a photo of it was seen."""
+    series = find_series(np.concatenate([seen[0], test[0]]), np.concatenate([seen[1], test[1]]))
+    old, new = np.split(series, [len(seen[1])])
+    return np.where(np.isin(new, old), -1, new)
 
 
 def missing_series(series: NDArray, labels: NDArray, classes: Sequence[str]) -> str:

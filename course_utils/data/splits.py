@@ -1,13 +1,14 @@
 """Deals photos into train, validation and test, and reads and writes split.json."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from course_utils.data.layouts import PARTS
-from course_utils.runtime import CourseError
+from course_utils.runtime import CourseError, paths
 
 FORMAT = 1
 HELD_OUT_SHARE = 0.15
@@ -19,6 +20,21 @@ class Photo:
     name: str  # below the folder that was given, with forward slashes
     label: int
     digest: str  # SHA-256 of the file
+
+
+def by_name(photo: Photo) -> str:
+    """A key that sorts 2.jpg before 10.jpg."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), photo.name)
+
+
+def saved_split(name: str) -> Path:
+    """Where the model of that name keeps its split, whether or not it has been saved yet."""
+    if not re.fullmatch(r"\w([\w .-]{0,60}\w)?", name) or name.lower() in ("digits", "previous"):
+        raise CourseError(
+            f"{name!r} cannot name a project. Use letters, digits, spaces and hyphens, as in "
+            '"my-plants". The course itself uses "digits" and "previous".'
+        )
+    return paths.models() / name / "split.json"
 
 
 def split_text(parts: Mapping[str, Sequence[Photo]]) -> str:
@@ -37,6 +53,19 @@ def read_split(path: Path | None) -> dict[str, str]:
         return {digest: part for part in PARTS for digest in saved[part]}
     except (ValueError, KeyError, TypeError):
         raise CourseError(f"{path} is damaged. Delete it to split the photos afresh.") from None
+
+
+def split(
+    groups: Sequence[Sequence[Photo]], given: Mapping[Photo, str], known: Mapping[str, str]
+) -> list[list[Photo]]:
+    """Train, validation and test. Those that were not given are taken from the training photos."""
+    present = set(given.values())
+    held_out = [] if "validation" in present else [p for p in PARTS[1:] if p not in present]
+    parts = defaultdict(list, deal([g for g in groups if given[g[0]] == "train"], held_out, known))
+    for group in groups:
+        if given[group[0]] != "train":
+            parts[given[group[0]]] += group
+    return [sorted(parts[part], key=lambda photo: photo.name) for part in PARTS]
 
 
 def deal(

@@ -61,4 +61,6 @@ def with_one_scale_per_layer(tflite: bytes) -> bytes:
     for stored in changed:  # last, since two layers may share their weights
         stored.scale, stored.zeroPoint = [1.0], [0]
     graph.operators = operators
+    # The converter worked this out for the layers as they were.
+    model.metadata = [entry for entry in model.metadata if entry.name != b"min_runtime_version"]
     return pack(model) if changed else tflite

@@ -4,15 +4,15 @@
 # What would you like your phone to recognise? Your houseplants, the birds at the feeder, which bin
 # a thing goes in? This lesson takes any folder of labelled photos, and gives you back an app.
 #
-# **You will** check a real collection of photos, train on it, get an honest score from few photos,
-# hunt for wrong labels, see where the model looks, and export it.
+# **You will** get a score that you can trust, choose the best model for your photos, hunt for wrong
+# labels, and teach the model to say "none of these".
 #
-# **Time:** about 45 minutes, and the time to take your photos.
+# **Time:** about 90 minutes, and the time to take your photos.
 #
 # ## Collect your photos
 #
-# Make a folder for each class, with ten photos or more in each. Thirty is better, and the classes
-# need not be the same size. A zip of the folder works too.
+# Make a folder for each class, with ten photos or more in each. Thirty is better. A zip, a table of
+# labels or a Teachable Machine project works too.
 #
 # ```
 # my plants/
@@ -23,94 +23,129 @@
 # Vary everything that should *not* matter: the background, the light, the distance. If all your
 # basil is in the kitchen and all your mint in the garden, you will get a kitchen detector.
 #
-# Set `photos` below to the folder's path. In Colab, set it to `"upload"` to be asked for a zip, or
-# to `"drive:my plants"` for a folder on your Google Drive. If you leave it, we use the cats and
-# dogs of lesson 08. Your files are only read, never changed.
+# Set `photos` below to the folder's path. On Windows, put an `r` before the quotes, as in
+# `r"C:\Users\me\plants"`. In Colab, use `"upload"` for a zip, or `"drive:my plants"`. If you leave
+# it, we use the course's hand signs. Your files are only read, never changed.
 
 # %% tags=["parameters"]
 profile = None  # "quick" does a little of everything, for tests
 seed = 0  # another number gives other random choices
-photos = None  # a folder or a zip, such as "~/Pictures/my plants"
-backbone_name = None  # "dinov2-small", "efficientnet-b0", "resnet-18" or "mobilenet-v3"
+photos = None  # a folder or an archive, such as "~/Pictures/my plants"
+name = None  # such as "plants": each name keeps its own model and app
+backbone_name = None  # None: choose. Or "mobilenet-v3", "dinov2-small", "efficientnet-b0", ...
 data_dir = None  # a folder to search before any download
 output_dir = None  # where results go; None is your course folder
 
-# %%
+# %% tags=["set-up"]
 from course_utils.runtime import start
 
 run = start(profile, seed, data_dir, output_dir)
-backbone_name = backbone_name or run.pick(full="dinov2-small", quick="resnet-18")
+name = str(name or ("my-photos" if photos else "example-photos"))
+backbone_names = run.pick(full=["mobilenet-v3", "dinov2-small"], quick=["resnet-18"])
+backbone_names = [backbone_name] if backbone_name else backbone_names
+limit, image_size = run.pick(full=(None, None), quick=(80, 96))
 
 # %% tags=["imports"]
 import keras
 import numpy as np
+import pandas as pd
 import tensorflow as tf
 from keras import layers
 
-from course_utils.backbones import cached_features, load_backbone
-from course_utils.data.cats_dogs import Found, find_cats_and_dogs
+from course_utils.backbones import BACKBONES, cached_features, load_backbone
+from course_utils.data import clothes, hand_signs
 from course_utils.data.images import photo_pixels
 from course_utils.data.photos import labels_of, read_photos
+from course_utils.data.splits import saved_split
 from course_utils.exercises import check
+from course_utils.plots.diagrams import show_diagram
 from course_utils.plots.images import show_heat, show_images
 from course_utils.plots.style import allow_names
-from course_utils.plots.training import show_confusion
+from course_utils.plots.training import show_bars, show_confusion
 from course_utils.runtime import colab
 
 # %% [markdown]
 # ## What is in the folder?
 #
-# Real folders are untidy. `read_photos` names and skips damaged files, turns sideways photos
-# upright, and looks for copies, since one photo in both training and test would be a leak. The
-# split is **stratified**: each class is shared out in the same proportions. It is also saved with
-# your model, so a photo stays in its set when you add more.
+# Real folders are untidy. `read_photos` skips damaged files, turns sideways photos upright, and
+# looks for copies. Read its report: are the classes and the counts what you expected?
 
-# %%
-found = Found(colab.locate(photos), practice=False) if photos else find_cats_and_dogs()
-is_yours = photos or not (run.output / "models" / "my-photos").exists()  # never push yours aside
-name = "practice-shapes" if found.practice else "my-photos" if is_yours else "example-photos"
-note = " (PRACTICE shapes, not photos)" if found.practice else ""
-earlier_split = run.output / "models" / name / "split.json"
-album = read_photos(found.folder, known_split=earlier_split, need_test=True)
-album = album.at_most(run.pick(None, 60))
+# %% tags=["recipe"]
+folder = colab.locate(photos or hand_signs.FOLDER)
+album = read_photos(folder, known_split=saved_split(name), need_test=True).at_most(limit)
 classes = album.classes
 allow_names(classes)
 print(album)
 
-# %% tags=["photos"]
-few = sorted(album.at_most(min(6 * len(classes), 30)).train, key=lambda photo: photo.label)
-pictures = [photo_pixels(photo.path, 128) for photo in few]
-captions = [classes[photo.label] for photo in few]
-show_images(pictures, captions, title=f"Some of each class{note}", columns=6)
+# %%
+few = sorted(album.at_most(20).train, key=lambda photo: photo.label)
+pictures = [photo_pixels(photo.path, 100) for photo in few]
+show_images(pictures, [classes[photo.label] for photo in few], title="Some of the photos")
 
 # %% [markdown]
-# Read that report before you go on. Are the classes and the counts what you expected?
-#
-# ## Features, and a head
-#
-# The recipe is that of lesson 08, with another backbone. **DINOv2** is a **transformer**: it cuts a
-# photo into patches, and lets each patch draw on all the others. It learned from 142 million photos
-# with no labels, so it is tied to nobody's list of classes, and suits unusual subjects. The first
-# run downloads 88 MB. `"dynamic"` runs it quantised, as in lesson 06, for speed.
+# The report shows a split like lesson 08's, which would leave 30% of the photos unused. We will
+# learn from all of them. Only a test folder that you made yourself is kept back.
 
 # %% tags=["recipe"]
-backbone = load_backbone(backbone_name, run.pick(full=None, quick=96))
-extractor = keras.Sequential([backbone, layers.GlobalAveragePooling2D()])
-everything = album.train + album.validation + album.test
-features, labels = cached_features(extractor, everything, "dynamic"), labels_of(everything)
-print(features.shape)
+learning = album.for_learning
+labels = labels_of(learning)
 
 # %% [markdown]
-# If you have 200 photos of basil and 10 of mint, a head can do well by ignoring mint. **Class
-# weights** stop that: each photo of a rare class counts for more in the loss.
+# ## Features, and a quick head
+#
+# We will try two backbones. **MobileNet** is a small CNN made for phones. **DINOv2** is ten times
+# larger. It is a **transformer**: it cuts a photo into patches, and lets each patch draw on all the
+# others. The first run downloads 100 MB.
+#
+# Lesson 08 averaged each map to one number. Here we average each *quarter* of it, which keeps a
+# rough idea of where things are.
+
+
+# %% tags=["recipe"]
+def make_extractor(backbone):
+    side = backbone.output_shape[1]
+    quarters = layers.AveragePooling2D(pool_size=side - side // 2, strides=side // 2)
+    return keras.Sequential([backbone, quarters])
+
+
+extractors = {key: make_extractor(load_backbone(key, image_size)) for key in backbone_names}
+
+
+# %% tags=["recipe"]
+def features_of(photos, key):
+    return cached_features(extractors[key], photos, BACKBONES[key].precision)
+
+
+small = backbone_names[0]
+small_features = features_of(learning, small)
+print(small_features.shape)
+
+# %% [markdown]
+# That is a 2 x 2 grid of features for each photo.
+#
+# We will train dozens of heads, so each must be quick. **Ridge regression**, from scikit-learn,
+# finds the weights of one dense layer in a single step. It aims for a score of 1 for the right
+# class and 0 for the others. A larger `alpha` keeps the weights smaller, against overfitting.
+#
+# With 200 photos of basil and 10 of mint, a head can do well by ignoring mint. **Class weights**
+# stop that: each photo of a rare class counts for more.
+
+# %% tags=["recipe"]
+from sklearn.linear_model import Ridge
+from sklearn.utils.class_weight import compute_sample_weight
+
+
+def train_head(rows, labels, alpha):
+    targets = np.eye(len(classes))[labels]
+    ridge = Ridge(alpha * rows.var(axis=0).sum())  # so that one alpha suits any backbone
+    return ridge.fit(rows, targets, compute_sample_weight("balanced", labels))
 
 
 # %% [markdown]
 # ### Exercise: weigh the classes
 #
-# Given the labels,
-# return a dictionary from each class to its weight, so that all classes count the same in total,
-# and the average photo has a weight of 1.
+# Keras's `fit` takes such weights as `class_weight=`. Return a dictionary from each class to its
+# weight, so that all classes count the same in total, and the average photo has a weight of 1.
 
 
 # %% tags=["exercise"]
@@ -126,103 +161,74 @@ check("10.class_weights", class_weights)
 # hint: A class's share is `len(labels) / len(counts)`. Divide it among that class's photos.
 
 # %% [markdown]
-# `fit` takes such a dictionary as `class_weight=`. In a pipeline, it also takes a third item in
-# each row as that photo's weight, which is how we do it here.
+# ## A score that is true
+#
+# How can we test, if we learn from every photo? **Cross-validation** deals the photos into five
+# **folds**. Train a head on four and test it on the fifth, five times over. Every photo is tested
+# once, by a head that never saw it.
+
+# %%
+show_diagram("folds")
 
 
 # %% tags=["recipe"]
-def train_head(features, labels):
-    counts = np.bincount(labels, minlength=len(classes))
-    weights = (len(labels) / (len(classes) * counts[labels])).astype("float32")
-    rows = tf.data.Dataset.from_tensor_slices((features, labels, weights)).shuffle(len(labels))
-    rows = rows.repeat().batch(64).with_options(run.data_options)
+def cross_validate(rows, labels, folds, alpha):
+    scores = np.zeros((len(labels), len(classes)))
+    for fold in np.unique(folds):
+        head = train_head(rows[folds != fold], labels[folds != fold], alpha)
+        scores[folds == fold] = head.predict(rows[folds == fold])
+    return scores
 
-    # Centre and shrink the features, so that one learning rate suits any backbone.
-    variance = np.full(features.shape[1], features.var(axis=0).mean())
-    centre = layers.Normalization(mean=features.mean(axis=0), variance=variance)
-    head = keras.Sequential([keras.Input(features.shape[1:]), centre, layers.Dropout(0.3)])
-    head.add(layers.Dense(len(classes), activation="softmax", kernel_initializer="zeros"))
-    steps = 100 * max(3, len(labels) // 640)
-    optimizer = keras.optimizers.Adam(keras.optimizers.schedules.CosineDecay(0.002, steps))
-    head.compile(optimizer, "sparse_categorical_crossentropy", steps_per_execution=100)
-    head.fit(rows, steps_per_epoch=steps, verbose=0)
-    return head
-
-
-# %%
-head = train_head(features[: len(album.train)], labels[: len(album.train)])
 
 # %% [markdown]
-# ## How good is it?
+# There is a trap. People take several shots of one scene, or film it. Such photos are a **series**.
+# Let us fake some: 100 scenes of random numbers, five shots of each, and labels that mean nothing.
 
 # %%
-from scipy.stats import binomtest
+rng = np.random.default_rng(seed)
+scene = np.repeat(np.arange(100), 5)
+shots = rng.normal(size=(100, 1000))[scene] + rng.normal(0, 0.1, (500, 1000))
+coin = rng.integers(2, size=100)[scene]
 
-
-def with_interval(right):
-    low, high = binomtest(right.sum(), len(right)).proportion_ci(method="wilson")
-    return f"{right.mean():.1%} of {len(right):,} (between {low:.1%} and {high:.1%}){note}"
-
-
-test = slice(len(everything) - len(album.test), None)
-test_right = np.argmax(head(features[test], training=False), axis=1) == labels[test]
-print("Test set:", with_interval(test_right))
+# %%
+fake = {}
+for way, dealt in {"photo by photo": np.arange(500) % 5, "series by series": scene % 5}.items():
+    fake[way] = np.mean(cross_validate(shots, coin, dealt, alpha=1).argmax(axis=1) == coin)
+show_bars(fake, title="Two ways to deal the folds, with nothing to learn", label="accuracy")
 
 # %% [markdown]
-# With a small folder, that interval is very wide: even 6 right out of 6 only shows that you are
-# above 60%. **Cross-validation** gets more from the same photos. Deal them into five **folds**.
-# Train a head on four and test it on the fifth, five times over. Every photo is then tested once,
-# by a head that never saw it. (Once you change photos or backbone because of these scores, they
-# flatter you a little. For a final figure, test on new photos.)
+# Photo by photo, the score is perfect and false: the head recognises each scene from its other
+# shots. With each series kept in one fold, we get the truth, which is about half.
+#
+# So we must find the series. Their features point in almost the same direction. `find_series` links
+# such photos, also mirrored and cropped copies, and gives each linked group a number.
 
 # %% tags=["recipe"]
-folds = album.folds(everything, 5)  # a fold for each photo; copies share one
-held_out = np.zeros((len(labels), len(classes)))
-for fold in np.unique(folds):
-    judge = train_head(features[folds != fold], labels[folds != fold])
-    held_out[folds == fold] = judge(features[folds == fold], training=False)
-answers = held_out.argmax(axis=1)
+from course_utils.data.series import find_series, missing_series, new_series, varied_sample
+
+series = find_series(small_features, labels)
+problem = missing_series(series, labels, classes)
+print(problem or f"{len(learning):,} photos in {len(set(series)):,} series")
 
 # %%
-print("Five folds:", with_interval(answers == labels))
-confusion = np.zeros((len(classes), len(classes)), int)
-np.add.at(confusion, (labels, answers), 1)
-show_confusion(confusion, classes, title=f"Five folds{note}")
+largest = np.flatnonzero(series == np.bincount(series).argmax())[:8]
+show_images([photo_pixels(learning[i].path, 100) for i in largest], title="The largest series")
 
 # %% [markdown]
-# On the cats and dogs, both scores are about 99%. On yours, look for a pair of classes that get
-# mixed up: those are the ones that need more photos.
-#
-# ## Mistakes, yours and the model's
-#
-# Here are the photos whose label the model found hardest to believe.
+# Nearly every hand sign is a series by itself. A few are linked because they look alike, which does
+# no harm. If you have too few series, you still get an app, but no score: none would be true.
 
-# %% tags=["photos"]
-belief = held_out[np.arange(len(labels)), labels]
-worst = belief.argsort()[:8]
-captions = [f"filed as {classes[labels[i]]}\nmodel: {classes[answers[i]]}" for i in worst]
-pictures = [photo_pixels(everything[i].path, 160) for i in worst]
-show_images(pictures, captions, title=f"The worst answers{note}", columns=4)
+# %% tags=["recipe"]
+folds = series % 5
+if problem:
+    folds = np.arange(len(labels)) % 5  # good enough to build a model, but not to score it
 
 # %% [markdown]
-# When a model that never saw a photo is *sure* that it belongs elsewhere, the fault is often in the
-# label. These are the files to check. If one is misfiled, move it and run the lesson again. Do not
-# delete photos merely for being hard: that raises the score and not the model.
-
-# %%
-suspects = [i for i in belief.argsort() if belief[i] < 0.1 and held_out[i].max() > 0.8]
-print(f"Likely wrong labels: {len(suspects)}")
-for i in suspects[:20]:
-    print(f"  {everything[i].name} looks like {classes[answers[i]]} ({held_out[i].max():.0%})")
-
-# %% [markdown]
-# ### Exercise: find the copies
+# ### Exercise: link the look-alikes
 #
-# `read_photos` catches copies of a photo, but not two shots taken a second apart, and those flatter
-# a score too. Their features point in almost the same direction. Here each row of `features` is
-# scaled so that its squares add up to 1. `features @ features.T` multiplies every pair of rows item
-# by item and adds up, which gives their similarity: 1 for identical rows. Return the pairs `(i,
-# j)`, with `i < j`, whose similarity is above `threshold`.
+# Here each row of `features` has length 1. `features @ features.T` multiplies every pair of rows
+# item by item and adds up. That is their **similarity**: 1 for identical rows. Return the pairs
+# `(i, j)`, with `i < j`, whose similarity is above `threshold`.
 
 
 # %% tags=["exercise"]
@@ -238,55 +244,212 @@ check("10.near_copies", near_copies)
 # hint: That includes each photo with itself, and each pair twice. Keeping only `i < j` drops both.
 
 # %% [markdown]
+# ## Let the photos choose the model
+#
+# No backbone is best for everything, so we hold a trial on up to 500 photos. Each **recipe** is a
+# backbone, a pooling (the mean of the quarters, or all four side by side) and an `alpha`.
+
+# %% tags=["recipe"]
+poolings = {"mean": layers.GlobalAveragePooling2D(), "2 x 2": layers.Flatten()}
+to_length_one = layers.UnitNormalization()
+
+
+def pooled(features, pooling):
+    return to_length_one(poolings[pooling](features)).numpy()
+
+
+# %% tags=["recipe"]
+sample, right = varied_sample(series, labels, 500), {}
+for key in backbone_names:
+    features = features_of([learning[i] for i in sample], key)
+    for pooling in poolings:
+        rows = pooled(features, pooling)
+        for alpha in (1, 0.1):
+            scores = cross_validate(rows, labels[sample], folds[sample], alpha)
+            right[key, pooling, alpha] = scores.argmax(axis=1) == labels[sample]
+trial = pd.DataFrame(right).groupby(series[sample]).mean()  # a row per series
+
+# %%
+if not problem:
+    bars = {"{}, {}, {}".format(*recipe): trial[recipe].mean() for recipe in trial}
+    show_bars(bars, title="The trial: backbone, pooling, alpha", label="accuracy in five folds")
+
+# %% [markdown]
+# On the hand signs, MobileNet with the 2 x 2 grid wins, far ahead of DINOv2: it matters where the
+# fingers are. On
+# flowers or pets, DINOv2 wins.
+#
+# A small model is quicker on a phone, so it gets a bonus of one point. But with very varied photos,
+# it cannot tell them from unrelated ones, and we will need that. Then it loses five points.
+
+# %% tags=["recipe"]
+from course_utils.backbones.doubt import best_temperature, can_refuse
+
+bonus = 0.01 if can_refuse(small_features, labels, series % 5) else -0.05
+
+
+def choose(trial):
+    return max(trial, key=lambda recipe: trial[recipe].mean() + bonus * (recipe[0] == small))
+
+
+# %% tags=["recipe"]
+key, pooling, alpha = choose(trial)
+print(f"Chosen: {key}, {pooling}, alpha {alpha}")
+
+# %% [markdown]
+# The winner of a trial is partly lucky. To measure that, choose on four folds and score the choice
+# on the fifth. We will subtract the difference.
+
+# %% tags=["recipe"]
+fold_of = trial.index % 5
+fair = [trial[choose(trial[fold_of != fold])][fold_of == fold] for fold in set(fold_of)]
+luck = max(trial[key, pooling, alpha].mean() - pd.concat(fair).mean(), 0)
+luck *= len(sample) / len(learning)  # photos outside the trial had no part in the choice
+
+# %% [markdown]
+# Now the winner gets all the photos. Each series has one vote, in the score and in its interval.
+
+# %% tags=["recipe"]
+features = features_of(learning, key)
+rows = pooled(features, pooling)
+scores = cross_validate(rows, labels, folds, alpha)
+answers = scores.argmax(axis=1)
+votes = pd.Series(answers == labels).groupby(series).mean()
+
+# %% tags=["recipe"]
+from scipy.stats import binomtest
+
+
+def with_interval(accuracy, count):
+    low, high = binomtest(round(accuracy * count), count).proportion_ci(method="wilson")
+    return f"{accuracy:.1%} of {count:,} series (between {low:.1%} and {high:.1%})"
+
+
+# %% tags=["recipe"]
+measured, report = {}, [problem]
+if not problem:
+    accuracy = measured["five_fold_accuracy"] = max(votes.mean() - luck, 0)
+    report = [f"Five folds: {with_interval(accuracy, len(votes))}"]
+print(report[0])
+
+# %%
+if not problem:
+    show_confusion(tf.math.confusion_matrix(labels, answers), classes, title="Five folds")
+
+# %% [markdown]
+# The hand signs score about 98%. On your photos, look for two classes that get mixed up: those need
+# more examples.
+#
+# ## Probabilities that you can believe
+#
+# A model is **calibrated** if, of the answers that it gives with 80% confidence, 80% are right. To
+# get there, divide the scores by a **temperature** before softmax. Below 1 it makes the model
+# bolder, and it never changes the winner. We take the one with the lowest loss in the five folds.
+
+# %% tags=["recipe"]
+from scipy.special import softmax
+
+temperature = best_temperature(scores, labels)
+probabilities = softmax(scores / temperature, axis=1)
+
+# %%
+confidence = {
+    "mean confidence, before": softmax(scores, axis=1).max(axis=1).mean(),
+    "mean confidence, after": probabilities.max(axis=1).mean(),
+    "right answers": np.mean(answers == labels),
+}
+if not problem:
+    show_bars(confidence, title=f"A temperature of {temperature:.2f}", label="share")
+
+# %% [markdown]
+# Confidence now matches accuracy. When the best class gets under 60%, the app will say "not sure".
+#
+# ## Mistakes, yours and the model's
+#
+# Here are the photos whose label the model found hardest to believe.
+
+# %% tags=["recipe"]
+belief = probabilities[np.arange(len(labels)), labels]
+
+# %%
+worst = belief.argsort()[:6]
+captions = [f"filed as {classes[labels[i]]}\nmodel: {classes[answers[i]]}" for i in worst]
+pictures = [photo_pixels(learning[i].path, 100) for i in worst]
+show_images(pictures, captions, title="The worst answers")
+
+# %% [markdown]
+# When a model that never saw a photo is *sure* that it belongs elsewhere, the label is often wrong.
+# Even this public data set has some: count the fingers above. Check these files, move any that
+# are misfiled, and run the lesson again. Do not delete photos for
+# being hard: that improves the score and not the model.
+
+# %% tags=["recipe"]
+sure = np.percentile(belief[answers == labels], 25)  # as sure as most of its right answers
+suspects = [i for i in belief.argsort() if belief[i] < 0.1 and probabilities[i].max() > sure]
+print(f"Likely wrong labels: {len(suspects)}")
+for i in suspects[:20]:
+    print(f"  {learning[i].name} looks like {classes[answers[i]]}")
+
+# %% [markdown]
+# The final head learns from all five folds. We copy its weights into Keras, temperature included.
+
+# %% tags=["recipe"]
+ridge = train_head(rows, labels, alpha)
+scorer = keras.Sequential([keras.Input(features.shape[1:]), poolings[pooling], to_length_one])
+scorer.add(layers.Dense(len(classes)))
+scorer.set_weights([ridge.coef_.T / temperature, ridge.intercept_ / temperature])
+head = keras.Sequential([keras.Input(features.shape[1:]), scorer, layers.Softmax()])
+
+# %% [markdown]
+# If you gave a test folder, it reports now, without any photo from a series that we trained on.
+
+# %% tags=["recipe"]
+if test := album.given_test:
+    test_series = new_series((small_features, labels), (features_of(test, small), labels_of(test)))
+    test_right = pd.Series(np.argmax(head(features_of(test, key)), axis=1) == labels_of(test))
+    test_votes = test_right.groupby(test_series).mean().drop(-1, errors="ignore")
+    report.append(f"Test photos left out, as too like training photos: {sum(test_series == -1)}")
+    if len(test_votes):
+        measured["test_accuracy"] = test_votes.mean()
+        report.append(f"Test set: {with_interval(test_votes.mean(), len(test_votes))}")
+    print(*report[1:], sep="\n")
+
+# %% [markdown]
 # ## Where is it looking?
 #
 # A model can be right for the wrong reason, like our kitchen detector. **Grad-CAM** shows which
-# parts of a photo counted. The gradient says how much each of the backbone's maps raises the
-# winning class's score. Add up the maps with those weights, and you have one map of the evidence.
-
+# parts of a photo counted. The gradient says how much each feature raises the winning score.
+# Multiply the features by it and add up, and you have a map of the evidence.
 
 # %%
+backbone, quarters = extractors[key].layers
+
+
 def grad_cam(pixels):
-    grids = tf.constant(backbone.predict(pixels, verbose=0))
+    grids = backbone(pixels)
     with tf.GradientTape() as tape:
         tape.watch(grids)
-        centred = head.layers[0](tf.reduce_mean(grids, axis=(1, 2)))
-        scores = centred @ head.layers[-1].kernel  # before softmax, which flattens gradients
-        lead = tf.reduce_max(scores, axis=1) - tf.reduce_mean(scores, axis=1)
-    importance = tf.reduce_mean(tape.gradient(lead, grids), axis=(1, 2), keepdims=True)
-    evidence = tf.reduce_sum(importance * grids, axis=3).numpy()
-    evidence -= evidence.min(axis=(1, 2), keepdims=True)
+        winning = tf.reduce_max(scorer(quarters(grids)), axis=1)
+    unusual = grids - features.mean(axis=(0, 1, 2))
+    evidence = np.sum(tape.gradient(winning, grids) * unusual, axis=3).clip(min=0)
     return evidence / (evidence.max(axis=(1, 2), keepdims=True) + 1e-9)
 
 
-# %% tags=["photos"]
-size = backbone.input_shape[1]
-chosen = album.at_most(6).test
-pixels = np.array([photo_pixels(photo.path, size) for photo in chosen])
-captions = [classes[photo.label] for photo in chosen]
-show_heat(pixels, grad_cam(pixels), captions, title=f"Bright parts counted most{note}")
-
-# %% [markdown]
-# The bright parts should be on the subject. If they are on the table, the wall or your hand, take
-# more varied photos. As a control, here is a picture made of two: a cat and a cup of coffee.
-
 # %%
-from PIL import Image
-from skimage.data import chelsea, coffee
-
-pair = np.hstack([chelsea()[:, 90:390], coffee()[50:350, 150:450]])
-pairs = np.array([Image.fromarray(p).resize((size, size)) for p in (pair, pair[:, ::-1])])
-heat = grad_cam(pairs)
-show_heat(pairs, heat, ["cat on the left", "cat on the right"], title="Does the evidence follow?")
+size = backbone.input_shape[1]
+chosen = album.at_most(6).train
+pixels = np.array([photo_pixels(photo.path, size) for photo in chosen], "float32")
+heat = grad_cam(pixels)
+show_heat(pixels, heat, [classes[p.label] for p in chosen], title="Bright parts counted most")
 
 # %% [markdown]
-# For the cats-and-dogs model, the evidence follows the cat.
+# The bright parts should be on the subject, here the hand. If they are on the table or the wall,
+# take more varied photos.
 #
 # ### Exercise: test the explanation
 #
-# If a region really matters, hiding it should change the answer. Return a copy of `image` in which
-# the square of `side` pixels, with its top left corner at `row` and `column`, is mid-grey (128).
-# Afterwards, paint over parts of `pairs[0]`, and see what `grad_cam` makes of it.
+# If a region matters, hiding it should change the answer. Return a copy of `image` in which the
+# square of `side` pixels, with its top left corner at `row` and `column`, is mid-grey (128).
 
 
 # %% tags=["exercise"]
@@ -303,42 +466,70 @@ check("10.cover", cover)
 # hint: You can assign one number to a whole slice: `covered[a:b, c:d] = 128`.
 
 # %% [markdown]
-# ## The smallest file that keeps the accuracy
+# ## None of these
 #
-# We try the kinds of file from smallest to largest, and take the first that does as well as Keras,
-# give or take one in a hundred. The trial is on 150 validation photos, topped up with training ones
-# if you have fewer.
+# Softmax shares 100% among the classes that it knows, even for a cup of coffee. But the features
+# can tell that a picture is strange. `find_familiar` averages groups of similar training photos
+# into a few **prototypes** per class. We measure a picture's similarity to the nearest one.
+
+# %% tags=["recipe"]
+from course_utils.backbones.doubt import directions, find_familiar, with_refusal
+
+familiar = find_familiar(features, labels, series % 5)
 
 # %%
-from course_utils.export.convert import to_tflite
-from course_utils.export.litert import LiteModel
+from PIL import Image
+from skimage.data import chelsea, coffee, rocket
 
-model = keras.Sequential([keras.Input((size, size, 3)), extractor, head])
-trial = (album.at_most(150).validation + album.at_most(150).train)[:150]
-trial_pixels = np.array([photo_pixels(photo.path, size) for photo in trial])
-in_keras = np.mean(model.predict(trial_pixels, 8, verbose=0).argmax(axis=1) == labels_of(trial))
+strangers = [Image.fromarray(load()).resize((size, size)) for load in (chelsea, coffee, rocket)]
+strangers = np.array(strangers, "float32")
 
 # %%
-for precision in ("dynamic", "float16", "float"):
-    tflite = to_tflite(model, precision)
-    by_file = LiteModel(tflite, threads=2).predict(trial_pixels).argmax(axis=1)
-    in_file = np.mean(by_file == labels_of(trial))
-    print(f"{precision}: {len(tflite) / 1e6:.1f} MB, {in_file:.1%} against {in_keras:.1%}{note}")
-    if in_file >= in_keras - 0.01:
-        break
+similarity = (directions(extractors[key](strangers)) @ familiar.prototypes.T).max(axis=1)
 
 # %%
-from course_utils.export.bundle import save_bundle
+import matplotlib.pyplot as plt
 
-scores = {"test_accuracy": test_right.mean(), "five_fold_accuracy": np.mean(answers == labels)}
-bundle = save_bundle(name, model, tflite, classes, scores, {"split.json": album.split_json()})
+plt.hist(familiar.similarities, np.linspace(0, 1, 51), label="our photos, held out")
+plt.plot(similarity, [0, 0, 0], "^", markersize=12, clip_on=False, label="cat, coffee, rocket")
+plt.axvline(familiar.line, color="black", linestyle="--", label="the line")
+plt.gca().set(title="Familiar or strange?", xlabel="similarity to a prototype", ylabel="photos")
+plt.legend()
+plt.show()
 
 # %% [markdown]
+# The line is drawn below nearly all our own photos, and the strangers fall short of it.
+# `with_refusal` adds layers that do this same sum, and multiply the probabilities by 0 below the
+# line. Whatever is missing from 100% means "none of these".
+#
 # ## Your app
 #
-# It is the app of lesson 07 with your model inside, and it goes on a phone in the same way. From a
-# terminal, `course app --model my-photos` serves it, and `course run 10 -p photos FOLDER` repeats
-# this whole lesson when you have more photos.
+# The features came from a small `.tflite` of the backbone, as in lesson 06. We join the head to
+# that same file, so it is the file that we have scored.
+
+# %% tags=["recipe"]
+from course_utils.backbones.exporting import export_photo_model
+from course_utils.export.bundle import save_bundle
+
+careful = with_refusal(head, familiar)
+model, tflite = export_photo_model(extractors[key], careful, classes, BACKBONES[key].precision)
+split = album.keeping_together(learning, series).split_json()
+bundle = save_bundle(name, model, tflite, classes, measured, {"split.json": split})
+
+# %%
+from course_utils.export.classifier import Classifier
+
+classifier, shown = Classifier(bundle), np.uint8([*pixels[:3], *strangers])
+verdicts = [classifier.classify(Image.fromarray(picture)) for picture in shown]
+said = [verdict.withheld or verdict.label for verdict in verdicts]
+show_images(shown, said, title=f"Answers of the exported file ({len(tflite) / 1e6:.1f} MB)")
+
+# %% [markdown]
+# It names the signs, and refuses all three strangers. Things that look like your classes can still
+# get through. If that matters, add a class of them.
+#
+# The app goes on a phone as in lesson 07. When you have more photos, `course run 10 -p photos
+# FOLDER` repeats this lesson from a terminal. It keeps the earlier model and app, and says where.
 
 # %% tags=["live"]
 from course_utils.export.app import show_app, write_app
@@ -350,54 +541,102 @@ show_app(app)
 colab.download(app)
 
 # %% [markdown]
-# If the file is too large for your liking, set `backbone_name` to `"mobilenet-v3"`. It is a tenth
-# of the size or less, and the scores above will tell you what that costs.
+# ## Before you share it
 #
+# **Consent.** Ask people before you photograph them, and say what the model is for. If someone
+# changes their mind, remove their photos, train again, and delete the earlier models in `previous`.
+#
+# **Bias.** A model works best on what it has seen most. Our hand signs come from one school, on one
+# kind of background. The score says nothing about other ages, skin tones or rooms. Test each group
+# of users separately, and say who is missing.
+#
+# **What you give away.** Anyone who opens the app can download the model. It holds no photos, but
+# it holds your class names and the prototypes. With those, someone can test whether a face or a
+# room was probably among your photos, or even rebuild a rough likeness. This notebook, once run,
+# shows the photos themselves. If they are private, keep both private.
+#
+# ## Your turn: an honest score from bursts
+#
+# Someone photographed 1,000 pieces of clothing, four times each. `item` says which piece each
+# picture shows. Make three things:
+#
+# - `held_back`: `True` for each picture that you test on, between 10% and 40% of them.
+# - `shop_model`: a Keras model trained on the others. It takes pixels of 0 to 255.
+# - `estimate`: its accuracy on the held-back pictures.
+#
+# To pass, the model must get **70%** of new clothes right, and your estimate must be honest.
+
+# %% tags=["exercise", "task"]
+(pieces, kinds), _ = clothes.train_and_validation()
+item = np.tile(np.arange(1000), 4)
+light = np.random.default_rng(0).uniform(0.8, 1, (4000, 1, 1, 1))
+images, kinds = pieces[item] * light, kinds[item]
+# <solution>
+held_back = item % 5 == 0
+shop_model = keras.Sequential([keras.Input((28, 28, 1)), layers.Rescaling(1 / 255)])
+shop_model.add(layers.Flatten())
+shop_model.add(layers.Dense(64, activation="relu"))
+shop_model.add(layers.Dense(10, activation="softmax"))
+shop_model.compile("adam", "sparse_categorical_crossentropy")
+shop_model.fit(images[~held_back], kinds[~held_back], batch_size=64, epochs=8, verbose=0)
+estimate = np.mean(np.argmax(shop_model(images[held_back]), axis=1) == kinds[held_back])
+# </solution>
+
+check("10.bursts", held_back, shop_model, estimate)
+# hint: `validation_split` would put shots of one piece on both sides. Decide by `item` instead, as
+#   we did with `series % 5`.
+# hint: `images[~held_back]` are the other pictures. A `Rescaling`, a `Flatten` and two `Dense`
+#   layers are enough, with about eight epochs.
+
+# %% [markdown]
 # ## Quiz
 
 # %% [markdown] tags=["quiz"]
-# **1. You took 30 photos of each plant in one burst, and the score is 100%. What does it show?**
-# - [ ] The app will work well | It has only been tested on near-copies of what it trained on.
-# - [x] Very little | Take some more on another day, in another place, and test on those.
-# - [ ] It needs class weights | The classes are already the same size.
+# **1. You took 30 photos of each plant in one burst, and get no score. What helps?**
+# - [ ] Longer bursts | They would still be one series each.
+# - [x] Photos from other days and places | Each is a new series, which can test the others.
+# - [ ] Dealing the folds photo by photo | You would get a score, but a false one.
 
 # %% [markdown] tags=["quiz"]
 # **2. Why look for wrong labels with the five folds, and not with the final head?**
-# - [ ] The final head gives no probabilities | It does: it ends in softmax, like the others.
-# - [x] The final head has seen them | It was trained to agree with the labels, wrong ones too. Each
-#   fold's head is judging photos that it never saw.
+# - [ ] The final head gives no probabilities | It does: it ends in softmax.
+# - [x] The final head has seen them | It was trained to agree with the labels, wrong ones too.
 # - [ ] Five heads are more accurate than one | Each photo is still judged by only one.
 
 # %% [markdown] tags=["quiz"]
-# **3. Your app calls everything a plant, even your shoe. What is the simplest cure?**
-# - [ ] Train for longer | It has no other answer to give, however well trained.
-# - [x] Add a class of other things | Fill a folder with shoes, walls and hands, and it can say
-#   "none of these".
-# - [ ] Export as float32 | Quantisation is not the cause.
+# **3. A model gives basil 2% and mint 1%, and has no other class. What does it mean?**
+# - [ ] Basil | Basil leads, but 97% is missing.
+# - [ ] Not sure | That would be about 50% each.
+# - [x] None of these | The picture is far from every prototype.
 
 # %% [markdown]
 # ## Recap
 #
-# - Most of the work is in the photos: vary what should not matter, and check what was found.
-# - With few photos, cross-validate, and quote the interval.
+# - Keep each series in one fold, and count series, not photos.
+# - Let cross-validation choose the model, allow for luck, and then train on everything.
+# - Calibrate the probabilities, and refuse what is unfamiliar.
 # - Confident disagreement points to wrong labels, and Grad-CAM to wrong reasons.
-# - Export the smallest file that you have scored.
 #
 # ## Next
 #
-# You have gone from nothing to your own app. One question is left: [11 · What if it no longer fits
-# on one computer?](11_scale.ipynb)
+# Now do it alone, in [project C](project_C_capstone.ipynb). Or go on to [11 · What if it no longer
+# fits on one computer?](11_scale.ipynb)
 
 # %% tags=["results"]
 from course_utils.runtime import paths, record
 
-half = heat.shape[2] // 2
+found = [f"Likely wrong label: {learning[i].name}" for i in suspects[:20]]
+chose = f"Chosen: {key}, {pooling} ({len(tflite) / 1e6:.1f} MB)"
+places = [f"Model: {paths.shown(bundle.folder)}", f"App: {paths.shown(app)}"]
 record(
-    practice=found.practice,
-    scores=scores,
-    export=[in_keras, in_file],
-    left_minus_right=heat[:, :, :half].mean(axis=(1, 2)) - heat[:, :, half:].mean(axis=(1, 2)),
-    summary=f"{album}\nTest set: {with_interval(test_right)}\n"
-    f"Five folds: {with_interval(answers == labels)}\n"
-    f"Model: {paths.shown(bundle.folder)}\nApp: {paths.shown(app)}",
+    scores=measured,
+    fake=fake,
+    counts=[len(learning), len(set(series))],
+    chosen=[key, pooling],
+    trial={} if problem else bars,
+    confidence={} if problem else confidence,
+    suspects=[learning[i].name for i in suspects],
+    said=said,
+    shown=[classes[photo.label] for photo in chosen[:3]],
+    summary="\n".join([str(album), chose, *report, *found, *places]),
 )
