@@ -33,9 +33,9 @@ def held_out() -> Labelled:
 
 
 def with_wrong_labels() -> tuple[Labelled, Labelled]:
-    """3,000 training pictures, every third with a random label, and the usual validation set."""
-    images, labels = _rows(0, 3_000)
-    labels[::3] = np.random.default_rng(0).integers(0, len(LABELS), 1_000)
+    """2,000 training pictures, every third with a random label, and the usual validation set."""
+    images, labels = _rows(0, 2_000)
+    labels[::3] = np.random.default_rng(0).integers(0, len(LABELS), len(labels[::3]))
     return (images, labels), train_and_validation()[1]
 
 

@@ -68,7 +68,7 @@ def careful(answer: Any) -> str:
         answer,
         clothes.with_wrong_labels()[0],
         clothes.held_out(),
-        0.77,
+        0.76,
         "Look at the validation curve. If it was still rising, train for longer. If it had begun "
         "to fall, the model is overfitting: use dropout and `EarlyStopping`.",
         "Use dropout, and `EarlyStopping` with `restore_best_weights=True`.",

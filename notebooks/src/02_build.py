@@ -239,7 +239,7 @@ one_conv = keras.Sequential(
 show_layers(one_conv)
 
 # %% [markdown]
-# Follow the shapes from left to right. `summary` gives the same facts as a table, in which `None`
+# Follow the shapes from top to bottom. `summary` gives the same facts as a table, in which `None`
 # stands for any number of images.
 
 # %%
@@ -311,8 +311,7 @@ history = tiny_vgg.fit(images, labels, batch_size=64, epochs=epochs)
 loss, scores["tiny_vgg"] = tiny_vgg.evaluate(val_images, val_labels, verbose=0)
 
 # %%
-models = [dense, one_conv, tiny_vgg]
-mistakes = {f"{m.name} ({m.count_params():,} parameters)": 1 - scores[m.name] for m in models}
+mistakes = {name: 1 - score for name, score in scores.items()}
 show_bars(mistakes, title="Shorter is better", label="share of validation digits read wrongly")
 
 # %% [markdown]
@@ -468,4 +467,8 @@ check("02.clothes_cnn", clothes_cnn)
 # %% tags=["results"]
 from course_utils.runtime import record
 
-record(scores=scores, same=same, parameters={m.name: m.count_params() for m in [*models, deep]})
+record(
+    scores=scores,
+    same=same,
+    parameters={m.name: m.count_params() for m in [dense, one_conv, tiny_vgg, deep]},
+)

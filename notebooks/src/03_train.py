@@ -166,7 +166,7 @@ check("03.my_rate", my_rate)
 # The rule for taking a step is the **optimizer**. The plain rule that you just used is called SGD.
 # **Adam** is a better one: it gives each weight a step size of its own, and keeps some speed from
 # earlier steps. It works well with its default learning rate of 0.001, so it is the usual first
-# choice. Try both here, on a hill with two weights, and answer its question.
+# choice. Try both here, in a valley with two weights, and answer its question.
 
 # %%
 explore("descent")
@@ -314,16 +314,19 @@ check("03.stopping_epoch", stopping_epoch)
 # %% [markdown]
 # ## Your turn: learn from careless labels
 #
-# Here are 3,000 pictures of clothes, and again every third label is random. The validation labels
-# are right. Train any network that you like, look at its curves, and keep it from overfitting.
-# **Reach 77%** on held-out pictures.
+# Here are 2,000 pictures of clothes, and again every third label is random. The validation labels
+# are right, so a good model scores *better* on them than on its training set. Train any network
+# that you like, look at its curves, and keep it from overfitting. **Reach 76%** on held-out
+# pictures.
 
 # %% tags=["exercise", "task"]
 (x_train, y_train), (x_val, y_val) = clothes.with_wrong_labels()
 # <solution>
-careful = keras.Sequential([keras.Input((28, 28, 1)), layers.Rescaling(1 / 255), layers.Flatten()])
-careful.add(layers.Dense(256, activation="relu"))
-careful.add(layers.Dropout(0.4))
+careful = keras.Sequential([keras.Input((28, 28, 1)), layers.Rescaling(1 / 255)])
+careful.add(layers.Conv2D(16, 5, strides=2, activation="relu"))
+careful.add(layers.MaxPooling2D())
+careful.add(layers.Flatten())
+careful.add(layers.Dropout(0.3))
 careful.add(layers.Dense(10, activation="softmax"))
 careful.compile(optimizer="adam", loss="sparse_categorical_crossentropy", metrics=["accuracy"])
 early = keras.callbacks.EarlyStopping("val_accuracy", patience=5, restore_best_weights=True)

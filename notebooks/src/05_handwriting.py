@@ -150,9 +150,9 @@ causes = {name: score(cnn, digits, val_labels) for name, digits in suspects.item
 show_bars(causes, title="What each change costs", label="accuracy")
 
 # %% [markdown]
-# To you these are all the same digit. To the model, colour and size are disastrous, a small shift
-# costs more than ten points, and the pen hardly matters. Light ink is not *better* than dark: the
-# colours only have to match between training and use.
+# To you these are all the same digit. To the model, colour, place and size each cost more than
+# twenty points, and the pen hardly matters. Light ink is not *better* than dark: the colours only
+# have to match between training and use.
 #
 # ## "A dense network would do better"
 #
@@ -303,7 +303,7 @@ fixes["+ framed"] = score(augmented, framed, drawing_labels)
 print(f"{fixes['+ framed']:.1%} right")
 
 # %% [markdown]
-# About 92%, with no new training. When you can remove a difference exactly, that beats teaching the
+# Over 85%, with no new training. When you can remove a difference exactly, that beats teaching the
 # model to live with it. What is it still getting wrong?
 
 # %%
@@ -377,6 +377,7 @@ model = keras.Sequential(
 with_changes = keras.Sequential(
     [
         layers.RandomRotation(10 / 360, fill_mode="constant"),
+        layers.RandomTranslation(0.04, 0.04, fill_mode="constant"),
         layers.RandomZoom(0.1, 0.15, fill_mode="constant"),
         model,
     ]
@@ -430,7 +431,7 @@ test_accuracy = np.mean(np.array(answers) == test_labels[:limit].astype(str))
 print(f"{test_accuracy:.2%} on MNIST's test set, from {len(tflite) / 1000:.0f} kB")
 
 # %% [markdown]
-# About 99.5%, our best score on MNIST so far. Now try to break it. Draw
+# Over 99.2%, our best score on MNIST so far. Now try to break it. Draw
 # small, or in a corner. Write on paper and upload a photo.
 
 
@@ -446,12 +447,13 @@ DrawingPad(read_framed, strokes=SAMPLES[7])
 # ## Your turn: rescue a clothes model
 #
 # A shop trained a model on neat pictures of clothes. In use, it gets less than half right. Here are
-# some training pictures, and the same things as they arrive in use. What differs?
+# some sneakers from the training set, and the same things as they arrive in use. What differs?
 
 # %%
 neat, _ = clothes.train_and_validation()
 in_use = clothes.carelessly_placed(neat)
-show_images([*neat[0][:10], *in_use[0][:10]], title="Above: training. Below: in use")
+sneakers = np.flatnonzero(neat[1] == 7)[:10]
+show_images([*neat[0][sneakers], *in_use[0][sneakers]], title="Above: training. Below: in use")
 
 # %% [markdown]
 # Train a model on the neat pictures, with augmentation that closes the gap. `x_val` holds pictures

@@ -375,7 +375,7 @@ colab.download(app_folder)
 # %%
 lite = LiteModel(bundle.tflite)
 print("in: ", lite.input_shape)
-print("out:", sorted(lite.output_shapes))
+print("out:", lite.output_shapes)
 
 # %% [markdown]
 # What they *mean* is not in the file, so you must pass that on:
@@ -391,9 +391,9 @@ print("out:", sorted(lite.output_shapes))
 
 # %%
 pixels = fit_in_square(render(SAMPLES[7]), side=lite.input_shape[0])
-outputs = {output.shape: output for output in lite.run(pixels)}
+probabilities, seen, window = lite.run(pixels)
 labels = (bundle.folder / "labels.txt").read_text("utf-8").splitlines()
-print("I see a", labels[outputs[(10,)].argmax()])
+print("I see a", labels[probabilities.argmax()])
 
 # %% [markdown]
 # Hand over a few test pictures as well, with the answers that Python gives. If the app disagrees,
@@ -485,6 +485,6 @@ record(
     page_accuracy=scores["short page"],
     tflite_accuracy=scores[".tflite"],
     megabytes=parts,
-    output_shapes=sorted(lite.output_shapes),
+    output_shapes=lite.output_shapes,
     summary="Wrote the folders page and app.",
 )

@@ -80,7 +80,7 @@ show_curves(well, title="Healthy")
 # %% [markdown]
 # ## Case 1: it learns nothing
 #
-# "I read that a larger number here makes it train faster."
+# "I wanted it to finish sooner."
 
 # %%
 patient = network()
@@ -171,7 +171,7 @@ check("B.case_3", fault, model)
 #   rows.
 
 # %% [markdown]
-# ## Case 4: good in training, and zero in validation
+# ## Case 4: good in training, and useless in validation
 #
 # "I loaded my pictures from their folders, one after another, and let Keras keep a fifth for
 # validation."

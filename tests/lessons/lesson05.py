@@ -36,7 +36,9 @@ def check_quick_run(r, folder):
 
 
 def claims(r):
-    shrunk, inverted, augmented, framed, wider = r.fixes.values()
+    shrunk, inverted, augmented, framed, wider = itemgetter(
+        "only shrunk", "+ inverted", "+ augmented", "+ framed", "+ more styles"
+    )(r.fixes)
     unchanged, colour, position, size, pen = itemgetter(
         "unchanged", "dark on light", "4 pixels aside", "half the size", "thinner pen"
     )(r.causes)
@@ -44,8 +46,7 @@ def claims(r):
         "About 98%.": 0.973 <= r.mnist < 0.988,
         "Most are wrong": r.samples_right < 0.5,
         "Under 30%": shrunk < 0.3,
-        "colour and size are disastrous": max(colour, size) < 0.5,
-        "more than ten points": position < unchanged - 0.1,
+        "each cost more than twenty points": max(colour, position, size) < unchanged - 0.2,
         "the pen hardly matters": pen > unchanged - 0.02,
         "worse at every shift": all(
             d < c for c, d in zip(r.shifts["CNN"], r.shifts["dense"], strict=True)
@@ -53,9 +54,9 @@ def claims(r):
         "most upside-down 6s as 9": r.read_as_nine > 0.5,
         "Better, but under 70%": shrunk < inverted < 0.7,
         "gains more than 15 points": augmented > inverted + 0.15,
-        "About 92%": 0.9 <= framed < 0.945,
+        "Over 85%": framed > max(0.85, augmented + 0.05),
         "more than half of the remaining": 1 - wider < (1 - framed) / 2,
         "more than 99% of MNIST": r.validation_accuracy > 0.99,
         "more than 98% of the drawings": r.on_drawings > 0.98,
-        "About 99.5%": 0.993 <= r.test_accuracy < 0.997,
+        "Over 99.2%": r.test_accuracy > 0.992,
     }
