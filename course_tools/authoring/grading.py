@@ -9,11 +9,13 @@ from course_tools.authoring.kernel import Kernel, KernelLost, throwaway_kernel
 from course_tools.authoring.markup import Exercise
 from course_tools.authoring.sources import Lesson
 from course_tools.authoring.submissions import Cell, exercises, handed_out
+from course_utils.runtime import CourseError
 
 OUTCOMES = ["missing", "error", "blank", "wrong", "right"]  # from worst to best
 LEAST_SECONDS = 60  # for a cell
 # The submission's own calls count for nothing, and would make every check run twice.
 _MUTE_CHECKS = "import course_utils.exercises\ncourse_utils.exercises.check = lambda *a, **k: None"
+_IMPORTS = "the course's imports"  # if these fail, no student is to blame
 _JUDGE = '__import__("course_utils.exercises.checking").exercises.checking.judge'
 
 
@@ -49,7 +51,7 @@ def _answers(cell: Cell, exercise: Exercise, lesson: Lesson) -> bool:
 
 
 def _steps(cells: list[Cell], lesson: Lesson) -> Iterator[Step]:
-    yield Step("the course's imports", f"{_MUTE_CHECKS}\n{lesson.code('imports')}")
+    yield Step(_IMPORTS, f"{_MUTE_CHECKS}\n{lesson.code('imports')}")
     for number, cell in enumerate(cells, 1):
         yield Step(f"code cell {number}", cell.code)
         if re.search(r"^(profile|data_dir|output_dir) *=", cell.code, re.M):
@@ -67,6 +69,8 @@ def _take(step: Step, grade: Grade, kernel: Kernel, deadline: float) -> None:
     if step.judges and (outcome := value.strip("'")) in OUTCOMES:
         name = step.judges.name
         grade.outcomes[name] = max(grade.outcomes[name], outcome, key=OUTCOMES.index)
+    if error and step.label == _IMPORTS:
+        raise CourseError(f"Grading stopped, as {_IMPORTS} raised {error}. Run `course doctor`.")
     if error:
         grade.notes[step.label] = f"raised {error}"
 

@@ -7,7 +7,7 @@ import psutil
 import pytest
 from nbformat.v4 import new_code_cell
 
-from course_tools.authoring import grading, kernel
+from course_tools.authoring import grading, kernel, submissions
 from course_tools.authoring.editions import edition
 from course_tools.authoring.sources import Lesson
 from course_tools.authoring.submissions import read_submissions, student_name
@@ -74,6 +74,8 @@ def inbox(home, tmp_path, monkeypatch):
     (tmp_path / "src" / "90_tiny.py").write_text(SOURCE)
     (tmp_path / "src" / "91_other.py").write_text(SOURCE.replace("90", "91"))
     monkeypatch.setattr(paths, "NOTEBOOKS", tmp_path)
+    submissions.handed_out.cache_clear()
+    submissions.exercises.cache_clear()
     (folder := tmp_path / "copies rendues é").mkdir()
     return folder
 
@@ -210,12 +212,16 @@ def test_other_files_get_a_row_and_an_earlier_gradebook_is_kept(inbox):
     assert (inbox / "gradebook-2.csv").read_bytes() == first
 
 
-def test_a_fault_in_the_course_is_not_blamed_on_the_student(inbox, capsys):
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [("# hint", "# tip", "An exercise needs"), ("import os", "import absent", "course doctor")],
+)
+def test_a_fault_in_the_course_is_not_blamed_on_the_student(inbox, capsys, old, new, told):
     submit(inbox / "a.ipynb", {})
-    (inbox.parent / "src" / "92_broken.py").write_text(SOURCE.replace("# hint", "# tip"))
+    (inbox.parent / "src" / "90_tiny.py").write_text(SOURCE.replace(old, new))
     assert main(["grade", str(inbox)]) == 1
-    assert "An exercise needs" in capsys.readouterr().err
-    assert not (inbox / "gradebook.csv").exists()
+    assert told in capsys.readouterr().err
+    assert not any("a.ipynb" in file.read_text("utf-8") for file in inbox.glob("*.csv"))
 
 
 def test_the_lesson_comes_from_the_content_and_clutter_is_left_out(inbox):
