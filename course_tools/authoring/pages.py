@@ -18,7 +18,7 @@ from course_utils.export.bundle import open_bundle
 from course_utils.export.folder import write_files
 from course_utils.export.tfjs import write_tfjs
 
-FITS_A_PHONE = 575  # pixels; site.css lets a wider plot scroll
+FITS_A_PHONE = 600  # pixels; site.css lets a wider plot scroll
 _NOTEBOOK_LINK = re.compile(r"\]\((?!\w+:)([^)#]*?)(?:solutions/)?(\w+)\.ipynb(#[^)]*)?\)")
 _REFERENCE = "the course's digit model, which is lesson 05's recipe trained for longer"
 _APP = (
@@ -134,11 +134,15 @@ class Page:
         """What stands in for a pad or an app, which in the notebook need a kernel."""
         if "live" not in tags(cell):
             return ""
-        if "DrawingPad(" in cell.source:
-            state = state_of("network", open_bundle().load_keras())
-            state |= {"padOnly": True, "framed": "unframed" not in tags(cell)}
+        if "DrawingPad(" in cell.source and ".classify(" not in cell.source:  # so, no framing
+            state = state_of("network", open_bundle().load_keras()) | {"naive": True}
             pad = self._explorable("network", state, "The drawing pad needs JavaScript.")
-            return f'{pad}<p class="aside">On this site, the pad runs {_REFERENCE}.</p>'
+            remark = "Here the pad runs the course's own digit model, which has the same trouble."
+            return f'{pad}<p class="aside">{remark}</p>'
+        if "DrawingPad(" in cell.source:
+            return _APP.format(
+                f"Here the course's app stands in for the pad. It runs {_REFERENCE}."
+            )
         if "index.html" in cell.source:
             names: dict[str, Any] = {}
             exec(self.lesson.code("page"), names)

@@ -22,10 +22,10 @@ def pixels() -> Drawing:
     top, left = 7, 17
     d.rect(16, 76, 140, 140, "#000")
     for row, column in np.argwhere(seven):
-        d.rect(16 + 5 * column, 76 + 5 * row, 5.2, 5.2, _grey(seven[row, column]))
+        d.rect(16 + 5 * column, 76 + 5 * row, 5.2, 5.2, _grey(int(seven[row, column])))
     for (row, column), value in np.ndenumerate(seven[top : top + 6, left : left + 6]):
         x, y = 178 + 31 * column, 53 + 31 * row
-        d.rect(x, y, 31, 31, _grey(value), "#555", weight=0.5)
+        d.rect(x, y, 31, 31, _grey(int(value)), "#555", weight=0.5)
         d.text(x + 15.5, y + 15.5, str(value), "#000" if value > 118 else "#fff", size=13)
     x, y = 16 + 5 * left, 76 + 5 * top
     d.rect(x, y, 30, 30, stroke="#e69f00", weight=2)
@@ -35,16 +35,16 @@ def pixels() -> Drawing:
     d.note(86, 255, "28 rows, 28 columns")
     d.note(271, 255, "0 is black, 255 is white")
     d.line((16, 276), (364, 276), colour="line", weight=1)
-    d.grid(62, 300, 12, [["pale-grey"] * 4] * 4)
-    d.rect(62, 300, 48, 48, stroke="grey")
+    d.grid(62, 306, 12, [["pale-grey"] * 4] * 4)
+    d.rect(62, 306, 48, 48, stroke="grey")
     for place, (name, colour) in enumerate(
         [("red", "#f08a80"), ("green", "#74cf95"), ("blue", "#7db4f5")]
     ):
-        d.grid(187 + 60 * place, 300, 12, [[colour] * 4] * 4)
-        d.text(211 + 60 * place, 324, name, "#000", size=13, bold=True)
+        d.grid(187 + 60 * place, 306, 12, [[colour] * 4] * 4)
+        d.note(211 + 60 * place, 294, name)
     for x, name, channels in ((86, "Grey: 1 channel", 1), (271, "Colour: 3 channels", 3)):
-        d.text(x, 372, name, bold=True)
-        d.note(x, 392, f"shape (28, 28, {channels})")
+        d.text(x, 376, name, bold=True)
+        d.note(x, 396, f"shape (28, 28, {channels})")
     return d
 
 

@@ -152,7 +152,7 @@ def residual() -> Drawing:
         "A residual block learns only a change",
         "The input x goes two ways. One way passes through two convolutions, which work out a "
         "change. The other is a shortcut that leaves x as it is. The two are added, so the output "
-        "is x plus the change. If the change is zero, the block passes x on unharmed.",
+        "is x plus the change. If the change is zero, the block passes x on as it is.",
         400,
     )
     d.box(130, 68, 130, 32, "grey", "input: x")
@@ -164,9 +164,9 @@ def residual() -> Drawing:
     d.arrow((130, 101), (252, 101), (252, 275), (148, 275), colour="orange", weight=3)
     d.dot(130, 101, 4, "orange")
     d.text(264, 170, "shortcut", "orange", anchor="start", bold=True)
-    d.text(264, 190, "carries x round,\nas it is", size=13, anchor="start")
+    d.text(264, 190, "carries x past,\nunchanged", size=13, anchor="start")
     d.dot(130, 275, 16, "pale-green", "green")
     d.text(130, 275, "+", "green", size=22, bold=True)
     d.box(130, 334, 200, 34, "green", "output: x + the change")
-    d.note(MIDDLE, 376, "If the change is 0, the block passes x on unharmed.")
+    d.note(MIDDLE, 376, "If the change is 0, the block passes x on as it is.")
     return d

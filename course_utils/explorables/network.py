@@ -13,7 +13,13 @@ from course_utils.handwriting.strokes import SAMPLES
 from course_utils.runtime import CourseError
 
 MOST_PARAMETERS = 5_000_000
-ACTIVATIONS = {"linear": "", "relu": "ReLU", "sigmoid": "sigmoid", "tanh": "tanh", "softmax": ""}
+ACTIVATIONS = {
+    "linear": "",
+    "relu": "ReLU",
+    "sigmoid": "sigmoid",
+    "tanh": "tanh",
+    "softmax": "softmax",
+}
 OPERATIONS = {
     "Conv2D": "convolve",
     "Dense": "dense",
@@ -23,7 +29,7 @@ OPERATIONS = {
     **dict.fromkeys(["Flatten", "Reshape", "ReLU", "Softmax", "Activation"], "keep"),
 }
 # Settings that layers.js does not implement, with the values that it assumes.
-ASSUMED = {
+ASSUMED: dict[str, list[Any]] = {
     "dilation_rate": [(1, 1)],
     "groups": [1],
     "data_format": ["channels_last"],
@@ -77,7 +83,7 @@ def _describe(layer: Any, given: tuple[int, ...]) -> dict[str, Any]:
             f"The {kind} layer has weights that are nan or infinite, so training went wrong. "
             "Build the model again, and train it with a smaller learning rate."
         )
-    fused = ACTIVATIONS[activation] if kind not in ("ReLU", "Activation") else ""
+    fused = ACTIVATIONS[activation] if kind not in ("ReLU", "Softmax") else ""
     return {
         "name": f"{kind} + {fused}" if fused else kind,
         "operation": OPERATIONS[kind],

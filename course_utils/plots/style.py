@@ -28,7 +28,7 @@ def describe(figure: Figure) -> str:
     for axis in figure.axes:
         x, y = axis.get_xlabel(), axis.get_ylabel()
         names = ", ".join(axis.get_legend_handles_labels()[1])
-        parts.append(axis.get_label() if axis.get_label() != "<colorbar>" else "")
+        parts.append(str(axis.get_label()).replace("<colorbar>", ""))
         if x and y:
             parts.append(f"{y} against {x}" + (f", for {names}" if names else ""))
     return " ".join(". ".join(filter(None, parts)).split()) or "A plot"

@@ -18,12 +18,12 @@ export const options = (names) => names.map((name) => `<option>${name}</option>`
 
 // Fill `el` with a card, and return a function that finds a part of it by class or by name.
 export function card(el, { title, question, answer }, body) {
+  const task = `<div class="ex-question"><b>Find out:</b> ${question}
+    <details><summary>Answer</summary>${answer}</details></div>`;
   el.innerHTML = `
     <div class="explorable" role="group" aria-label="${title}">
       <div class="ex-title">${title}</div>
-      <div class="ex-question"><b>Find out:</b> ${question}
-        <details><summary>Answer</summary>${answer}</details>
-      </div>
+      ${question ? task : ""}
       ${body}
     </div>`;
   // A notebook would take plain keys as its own commands. It still gets Shift+Enter and the like.

@@ -1,5 +1,5 @@
-// A drawing on its way through a digit model. State: `layers` and `samples`. With `padOnly`, just
-// the pad and the answer are shown, and `framed` says how the tick box starts.
+// A drawing on its way through a digit model. State: `layers` and `samples`. With `naive` it is
+// lesson 05's first pad, for the site: no maps, and the drawing is only shrunk, dark on light.
 import { BOX, Ink } from "../app/ink.js";
 import { card, percent, range, softmax, sum } from "./common.js";
 import { forward, unpack } from "./layers.js";
@@ -10,12 +10,6 @@ const WORDS = {
     "Draw a 1, then add a bar on top to make it a 7. Can you find a map that lights up for the bar only? In which layer can you no longer see the digit?",
   answer:
     "There is usually one in the first few layers: its filter has learned to find level strokes. In a network with two poolings, the digit is hard to see after the second. By then the maps say what is there, more than where.",
-};
-const PAD_WORDS = {
-  title: "Draw a digit",
-  question: "Draw a small digit in a corner. Is it read correctly without framing? And with it?",
-  answer:
-    "Without framing, usually not: the model has only seen digits of about one size, near the middle. Framing makes your digit look like those.",
 };
 const SPAN = 20; // MNIST's digits span 20 of its 28 pixels, and their centre of mass is in the middle
 const MNIST_PEN = 2.4; // about as wide as its strokes
@@ -98,12 +92,12 @@ function stage(layer, mostMaps, withFilters) {
 }
 
 function render({ model, el }) {
-  const { samples, padOnly = false, framed = true, ...state } = model.get("state");
+  const { samples, naive = false, ...state } = model.get("state");
   const layers = unpack(state.layers);
   const bar = (digit) => `<div class="ex-row"><i class="ex-bar"></i><b>${digit}</b></div>`;
   const part = card(
     el,
-    padOnly ? PAD_WORDS : WORDS,
+    naive ? { title: "Draw a digit" } : WORDS,
     `<div class="ex-network">
       <div class="ex-desk">
         <div><div class="ex-label">Draw here</div><canvas class="ex-pad" width="560" height="560"></canvas></div>
@@ -115,16 +109,16 @@ function render({ model, el }) {
         <div class="ex-controls">
           <button type="button" name="clear">Clear</button>
           <button type="button" name="sample">Next example</button>
-          <label><input type="checkbox" name="framed" ${framed ? "checked" : ""}> Frame it as MNIST does</label>
+          ${naive ? "" : '<label><input type="checkbox" name="framed" checked> Frame it as MNIST does</label>'}
         </div>
       </div>
-      ${padOnly ? "" : '<div class="ex-stages"><div class="ex-note">What each layer gives out. Red is above 0, and blue is below.</div></div>'}
+      ${naive ? "" : '<div class="ex-stages"><div class="ex-note">What each layer gives out. Red is above 0, and blue is below.</div></div>'}
     </div>`,
   );
   const first = layers.find((layer) => layer.operation === "convolve" && layer.input[2] === 1);
   const mostMaps = layers.filter((layer) => layer.shape.length === 3).length > 5 ? 16 : 32;
   const stages = layers.map((layer, index) => {
-    const hidden = padOnly || layer.name === "Rescaling" || index === layers.length - 1;
+    const hidden = naive || layer.name === "Rescaling" || index === layers.length - 1;
     return hidden ? null : stage(layer, mostMaps, layer === first);
   });
   part("stages")?.append(...stages.filter(Boolean).map(({ row }) => row));
@@ -133,7 +127,8 @@ function render({ model, el }) {
 
   function update() {
     const blank = !ink.strokes.length;
-    const pixels = blank ? new Float32Array(28 * 28) : (part("framed").checked ? frame : shrink)(ink.strokes);
+    const light = (part("framed")?.checked && !blank ? frame : shrink)(ink.strokes);
+    const pixels = naive ? light.map((pixel) => 255 - pixel) : light;
     const outputs = forward(layers, pixels);
     const scores = outputs.at(-1);
     const shares = layers.at(-1).activation === "softmax" ? scores : softmax(scores);
@@ -162,7 +157,7 @@ function render({ model, el }) {
   let sample = 7;
   part("clear").onclick = () => show([]);
   part("sample").onclick = () => show(samples[++sample % 10]);
-  part("framed").oninput = update;
+  el.oninput = update;
   show(samples[sample]);
 }
 

@@ -44,7 +44,7 @@ function render({ el }) {
       <button type="button" name="reset">Reset</button>
     </div>
     <div class="ex-table">
-      <div class="ex-head"><span>Class and score</span><span>exp</span><span>Prob<small class="ex-long">ability</small></span></div>
+      <div class="ex-head"><span>Class and score</span><span>exp</span><span>Probability</span></div>
       ${CLASSES.map(row).join("")}
       <div class="ex-head ex-foot"><span>sum</span><span class="ex-total"></span><span>100%</span></div>
     </div>

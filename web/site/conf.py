@@ -1,9 +1,13 @@
 """Sphinx's settings. course_tools/authoring/site.py puts the pages beside this file."""
 
+import re
+from collections.abc import Iterator
 from typing import Any
 
 from docutils import nodes
 from latex2mathml.converter import convert
+from pygments.formatters import HtmlFormatter
+from sphinx.highlighting import PygmentsBridge
 
 project = html_title = "Image classification, hands on"
 language = "en"
@@ -40,5 +44,18 @@ def _write_formula(writer: Any, node: Any) -> None:
     raise nodes.SkipNode
 
 
+class _IndentedLines(HtmlFormatter):
+    """Marks each line with its indent, so that on a phone it wraps to the right of its start."""
+
+    def wrap(self, source: Any) -> Iterator[tuple[int, str]]:
+        def marked(line: str) -> str:
+            text = re.sub("<.*?>", "", line)
+            indent = len(text) - len(text.lstrip(" "))
+            return f'<span class="line" style="--indent: {indent + 2}ch">{line[:-1]}</span>\n'
+
+        return super().wrap((kind, marked(line)) for kind, line in source)
+
+
 def setup(app: Any) -> None:
+    PygmentsBridge.html_formatter = _IndentedLines
     app.add_html_math_renderer("mathml", (_write_formula, None), (_write_formula, None))
