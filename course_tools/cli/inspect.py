@@ -1,4 +1,4 @@
-"""`course inspect`: what the course sees in a photo folder, a zip or a digit table."""
+"""`course inspect`: what the course sees in a photo folder, an archive or a digit table."""
 
 import argparse
 import io
@@ -12,7 +12,9 @@ from course_utils.data.digit_csv import is_table, read_digit_csv
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", type=Path, metavar="PATH", help="a photo folder, a zip or a CSV")
+    parser.add_argument(
+        "path", type=Path, metavar="PATH", help="a photo folder, an archive or a CSV"
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 

@@ -97,6 +97,9 @@ def _unpack_tar(archive: Path, folder: Path, progress: bool) -> int:
             if item.isfile():  # links and devices are left out
                 item.name = _inside(archive, item.name)
                 tar.extract(item, folder, set_attrs=False, filter="data")
+        # Two blocks of zeros end an archive. Without them, tarfile just stops at the cut.
+        if tar.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+            raise EOFError
     return size
 
 

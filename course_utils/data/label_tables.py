@@ -35,7 +35,7 @@ def _rows(path: Path) -> list[list[str]]:
     try:
         if path.stat().st_size > _MOST_BYTES:
             return []
-        lines = path.read_text("utf-8-sig", errors="replace").strip().split("\n")
+        lines = path.read_text("utf-8-sig", errors="replace").strip("\n").split("\n")
         if path.suffix.lower() == ".jsonl":
             records = [json.loads(line) for line in lines if line.strip()]
             keys = list(records[0])

@@ -1,6 +1,8 @@
+import io
 import itertools
 import json
 import shutil
+import tarfile
 import unicodedata
 import zipfile
 
@@ -13,9 +15,10 @@ from PIL import Image
 from course_tools.cli import main
 from course_utils.data import archives, mnist, scanning
 from course_utils.data.copies import match_thumbnails, thumbnail
+from course_utils.data.images import open_image
 from course_utils.data.layouts import find_layout
-from course_utils.data.photos import read_photos
-from course_utils.data.splits import Photo, deal
+from course_utils.data.photos import labels_of, read_photos
+from course_utils.data.splits import Photo, deal, saved_split
 from course_utils.runtime import CourseError
 
 pytestmark = pytest.mark.usefixtures("home")
@@ -259,6 +262,181 @@ def test_limits(root, fill, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 3)
     with pytest.raises(CourseError, match="more than"):
         read_photos(zipped(root))
+
+
+@pytest.mark.parametrize(
+    ("patterns", "words"),
+    [
+        ("anna/rock/{} anna/paper/{} ben/rock/{} ben/paper/{}", r"paper, rock.*anna, ben"),
+        ("train/x/a/{} train/x/b/{} train/y/a/{} train/y/b/{} test/{}", r"a, b.*x, y"),
+        ("car/{} train/day/{} train/night/{}", r"car, train.*day, night"),
+        ("images/{} annotations/x{}", "do not look like classes"),
+        ("Train_{}.jpg Test_{}.jpg", "look like splits"),
+    ],
+)
+def test_two_readings_are_both_named(patterns, words):
+    with pytest.raises(CourseError, match=words):
+        layout_of(patterns)
+
+
+@pytest.mark.parametrize("cover", ["", "a/", "a/test/", "train/", "test/", "test/test/"])
+def test_a_cover_picture_leaves_a_given_test_set_alone(cover):
+    inside = cover.startswith("a/")
+    folders = (
+        "a/train a/test b/train b/test" if inside else "train/a train/b test/test/a test/test/b"
+    )
+    names = [f"{folder}/{n}.jpg" for folder in folders.split() for n in range(3)]
+    layout = find_layout([*names, f"{cover}cover.jpg"])
+    tested = {name for members in layout.parts["test"].values() for name in members}
+    assert tested - {f"{cover}cover.jpg"} == {name for name in names if "test" in name}
+
+
+def write_table(path, heading, row, files):
+    """In `row`, {label} is "even" or "odd", after the number in the file's name."""
+    lines = [heading] if heading else []
+    for file in sorted(files):
+        odd = int(file.stem) % 2
+        facts = {"odd": odd, "even": 1 - odd, "third": int(file.stem) % 3}
+        lines.append(row.format(file=file, label=["even", "odd"][odd], **facts))
+    path.write_text("\n".join(lines) + "\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "heading", "row"),
+    [
+        ("labels.csv", "id,kind", "{file.stem},{label}"),
+        ("labels.csv", "", "{file.name};{label}"),
+        ("labels.tsv", "\tpath\tage\tLabel", "{file.stem}\tC:\\x\\{file.name}\t{third}\t{label}"),
+        ("train.csv", "image,class,class_name", "{file.name},{odd},{label}"),
+        ("images/_classes.csv", "filename, even, odd", "{file.name}, {even}, {odd}"),
+        ("images/metadata.jsonl", "", '{{"file_name": "{file.name}", "label": "{label}"}}'),
+    ],
+)
+def test_classes_come_from_a_table(root, fill, name, heading, row):
+    fill("images", count=20)
+    write_table(root / name, heading, row, root.glob("*/*.jpg"))
+    write_table(root / "sample_submission.csv", "id,label", "{file.stem},odd", root.glob("*/*.jpg"))
+    photos = read_photos(root)
+    assert photos.counts == {"even": 10, "odd": 10} and not photos.skipped
+    assert all(int(photo.path.stem) % 2 == photo.label for photo in photos.for_learning)
+
+
+def test_tables_give_splits_by_their_names_or_folders(root, fill):
+    fill("train", "train", "valid", "valid", "images", "images")
+    for folder, table in (("train", "train/x"), ("valid", "valid/x"), ("images", "test")):
+        files = root.glob(f"{folder}/*.jpg")
+        write_table(root / f"{table}.csv", "file,label", "{file.name},{label}", files)
+    photos = read_photos(root)
+    folders = [{photo.path.parent.name for photo in part} for part in photos.parts.values()]
+    assert folders == [{"train"}, {"valid"}, {"images"}]
+
+
+def test_a_table_beside_class_folders(root, fill):
+    fill("a", "b")
+    files = list(root.glob("*/*.jpg"))
+    for heading, row in (("file,label", "{odd}"), ("file,by,size", "{third},{label}")):
+        write_table(root / "notes.csv", heading, "{file.name}," + row, files)
+        assert read_photos(root).classes == ["a", "b"]
+    write_table(root / "notes.csv", "file,by", "{file.name},x{third}", files)
+    with pytest.raises(CourseError, match=r"folders \(a, b\), or those in notes.csv"):
+        read_photos(root)
+    for name, number in zip("ab", "12", strict=True):
+        (root / name).rename(root / f"part_{number}")
+    assert read_photos(root).classes == ["x0", "x1", "x2"]
+    write_table(root / "notes.csv", "file,by,size", "{file.name},{third},{label}", files)
+    with pytest.raises(CourseError, match="any of its columns by, size"):
+        read_photos(root)
+
+
+@pytest.mark.parametrize("place", ["{c}/{n}_mask.png", "{c}/{n}.png", "masks/{c}/{n}.jpg"])
+def test_masks_are_not_photos(root, fill, place):
+    fill("a", "b")
+    for file in list(root.glob("*/*.jpg")):
+        mask = np.zeros((130, 150), np.uint8)
+        mask[20 : 50 + int(file.stem), 30:90] = 255
+        target = root / place.format(c=file.parent.name, n=file.stem)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(mask).save(target)
+    photos = read_photos(root)
+    assert photos.counts == {"a": 10, "b": 10}
+    assert "Masks of photos are left out (20)" in photos.warnings[0]
+
+
+def test_a_class_called_mask_is_kept(root, fill):
+    fill("mask", "no mask")
+    for file in root.glob("no mask/*"):
+        file.rename(file.with_stem(str(int(file.stem) - 1)))
+    assert read_photos(root).counts == {"mask": 10, "no mask": 10}
+
+
+def test_teachable_machines_project_and_its_zip_per_class(root, fill, tmp_path):
+    fill("Class 1", "knife")
+    project = zipped(root, lambda name: "-!-".join(name.split("/")[1:]))
+    assert read_photos(project.rename(tmp_path / "x.tm")).counts == {"Class 1": 10, "knife": 10}
+    for folder in root.iterdir():
+        shutil.make_archive(tmp_path / "zips" / f"{folder.name}-samples", "zip", folder)
+    both = shutil.make_archive(tmp_path / "both", "zip", tmp_path / "zips")
+    for path in (tmp_path / "zips", both):
+        assert read_photos(path).counts == {"Class 1": 10, "knife": 10}
+
+
+@pytest.mark.parametrize("kind", ["tar", "gztar", "xztar"])
+def test_tar_archives(root, fill, tmp_path, kind):
+    fill("a", "b")
+    archive = tmp_path / shutil.make_archive(tmp_path / "all", kind, root)
+    assert read_photos(archive).counts == {"a": 10, "b": 10}
+    archive.write_bytes(archive.read_bytes()[:20_001])
+    with pytest.raises(CourseError, match="cut short"):
+        read_photos(archive)
+
+
+def test_a_tar_archive_stays_in_its_folder(tmp_path):
+    with tarfile.open(tmp_path / "bad.tar", "w") as tar:
+        tar.addfile(tarfile.TarInfo("../outside.jpg"), io.BytesIO())
+    with pytest.raises(CourseError, match="outside its folder"):
+        read_photos(tmp_path / "bad.tar")
+
+
+def test_pointers_and_pasted_paths_are_explained(root):
+    root.mkdir()
+    (root / "0.jpg").write_text("version https://git-lfs.github.com/spec/v1\n")
+    with pytest.raises(CourseError, match="Git LFS pointer"):
+        read_photos(root)
+    with pytest.raises(CourseError, match="put an r before"):
+        read_photos("D:\new\table")
+
+
+def test_ten_bits_are_visible(tmp_path):
+    Image.fromarray(np.linspace(0, 1000, 64).reshape(8, 8).astype(np.uint16)).save(
+        tmp_path / "x.png"
+    )
+    assert open_image(tmp_path / "x.png").getextrema() == (0, 249)
+
+
+def test_an_earlier_split_holds_unless_it_cuts_a_series(root, fill, tmp_path):
+    fill("a", "b", count=20)
+    (tmp_path / "split.json").write_text((before := read_photos(root)).split_json())
+    album = read_photos(root, known_split=tmp_path / "split.json")
+    moved, twin = (next(p for p in part if p.label == 0) for part in (album.test, album.train))
+    series = [hash(twin if photo == moved else photo) for photo in album.for_learning]
+    after = album.keeping_together(album.for_learning, series)
+    assert places(after) == places(before) | {moved.digest: "train"}
+
+
+def test_only_a_given_test_set_is_not_learned_from(root, fill):
+    fill("train/a", "train/b", "test/a", "test/b")
+    album = read_photos(root)
+    assert (len(album.for_learning), album.given_test) == (20, album.test)
+    assert (
+        album.keeping_together(album.for_learning, labels_of(album.for_learning)).test == album.test
+    )
+    assert len(read_photos(root / "train").for_learning) == 20
+
+
+@pytest.mark.parametrize("name", ["../x", "a/b", "", "digits", "Previous", ".hidden"])
+def test_a_project_name_is_a_plain_name(name):
+    with pytest.raises(CourseError, match="cannot name a project"):
+        saved_split(name)
 
 
 def test_inspect(root, fill, capsys):
