@@ -12,9 +12,7 @@ from course_utils.data.digit_csv import is_table, read_digit_csv
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "path", type=Path, metavar="PATH", help="a photo folder, an archive or a CSV"
-    )
+    parser.add_argument("path", type=Path, metavar="PATH", help="a photo folder, archive or CSV")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 

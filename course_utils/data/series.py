@@ -68,10 +68,10 @@ def missing_series(series: NDArray, labels: NDArray, classes: Sequence[str]) -> 
     fewest = sorted(counts, key=counts.__getitem__)[:5]
     short = ", ".join(f"{name} ({counts[name]} series)" for name in fewest if counts[name] < 5)
     return (
-        f"No score: these {len(series):,} photos are only {sum(counts.values())} series of "
-        f"look-alike shots. Measuring takes {FEWEST}, with {FEWEST_PER_CLASS} or more in each "
-        f"class. Next, photograph {short} again, until each has five series or more: each time "
-        "another object or person, or another place and light."
+        f"No score: measuring takes {FEWEST} series (different scenes), with {FEWEST_PER_CLASS} or "
+        f"more in each class. These {len(series):,} photos make {sum(counts.values()):,}. Next, "
+        f"take more photos of {short}, until each has five series. For each one, use another "
+        "object or person, or another place and light."
     )
 
 

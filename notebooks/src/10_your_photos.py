@@ -52,7 +52,7 @@ import pandas as pd
 import tensorflow as tf
 from keras import layers
 
-from course_utils.backbones import BACKBONES, cached_features, load_backbone
+from course_utils.backbones import BACKBONES, cached_features, cached_tflite, load_backbone
 from course_utils.data import clothes, hand_signs
 from course_utils.data.images import photo_pixels
 from course_utils.data.photos import labels_of, read_photos
@@ -109,6 +109,13 @@ def make_extractor(backbone):
 
 
 extractors = {key: make_extractor(load_backbone(key, image_size)) for key in backbone_names}
+
+# %% [markdown]
+# Each is converted once to a small `.tflite`, as in lesson 06. That file computes the features.
+
+# %% tags=["recipe"]
+for key, extractor in extractors.items():
+    print(f"{key}: {len(cached_tflite(extractor, BACKBONES[key].precision)) / 1e6:.1f} MB")
 
 
 # %% tags=["recipe"]
@@ -247,7 +254,8 @@ check("10.near_copies", near_copies)
 # ## Let the photos choose the model
 #
 # No backbone is best for everything, so we hold a trial on up to 500 photos. Each **recipe** is a
-# backbone, a pooling (the mean of the quarters, or all four side by side) and an `alpha`.
+# backbone, a pooling (the mean of the quarters, or all four side by side) and an `alpha`. We scale
+# each row of features to length 1, which helps a little.
 
 # %% tags=["recipe"]
 poolings = {"mean": layers.GlobalAveragePooling2D(), "2 x 2": layers.Flatten()}
@@ -384,7 +392,7 @@ show_images(pictures, captions, title="The worst answers")
 # being hard: that improves the score and not the model.
 
 # %% tags=["recipe"]
-sure = np.percentile(belief[answers == labels], 25)  # as sure as most of its right answers
+sure = pd.Series(belief[answers == labels]).quantile(0.25)  # most right answers are this sure
 suspects = [i for i in belief.argsort() if belief[i] < 0.1 and probabilities[i].max() > sure]
 print(f"Likely wrong labels: {len(suspects)}")
 for i in suspects[:20]:
@@ -470,7 +478,8 @@ check("10.cover", cover)
 #
 # Softmax shares 100% among the classes that it knows, even for a cup of coffee. But the features
 # can tell that a picture is strange. `find_familiar` averages groups of similar training photos
-# into a few **prototypes** per class. We measure a picture's similarity to the nearest one.
+# into a few **prototypes** per class. We measure a picture's similarity to the nearest one, as in
+# the exercise. `directions` turns features into rows of length 1.
 
 # %% tags=["recipe"]
 from course_utils.backbones.doubt import directions, find_familiar, with_refusal
@@ -504,8 +513,8 @@ plt.show()
 #
 # ## Your app
 #
-# The features came from a small `.tflite` of the backbone, as in lesson 06. We join the head to
-# that same file, so it is the file that we have scored.
+# We join the head to the same `.tflite` that computed the features. So our score is the score of
+# the file that we export.
 
 # %% tags=["recipe"]
 from course_utils.backbones.exporting import export_photo_model
@@ -552,8 +561,8 @@ colab.download(app)
 #
 # **What you give away.** Anyone who opens the app can download the model. It holds no photos, but
 # it holds your class names and the prototypes. With those, someone can test whether a face or a
-# room was probably among your photos, or even rebuild a rough likeness. This notebook, once run,
-# shows the photos themselves. If they are private, keep both private.
+# room was probably among your photos, and perhaps rebuild a rough likeness. This notebook, once
+# run, shows the photos themselves. If they are private, keep both private.
 #
 # ## Your turn: an honest score from bursts
 #
