@@ -145,10 +145,12 @@ function render({ model, el }) {
     part("sure").textContent = blank ? "" : percent(shares[best]);
   }
 
-  let request = 0;
-  const ink = new Ink(part("pad"), () => {
-    cancelAnimationFrame(request);
-    request = requestAnimationFrame(update);
+  let restUntil = 0; // a large model runs less often, so that the pen stays smooth
+  const ink = new Ink(part("pad"), (ended) => {
+    const began = performance.now();
+    if (!ended && began < restUntil) return;
+    update();
+    restUntil = began + Math.max(3 * (performance.now() - began), 30);
   });
   const show = (strokes) => {
     ink.show(structuredClone(strokes));
