@@ -23,12 +23,15 @@ ONCE = {
     "predict": ["predict"],
     "browser": ["browser"],
     "flowers": ["own_photos"],
+    "hand-signs": ["own_photos --hand-signs"],
     "pipelines": ["pipelines"],
     "tutorial": ["cats_dogs --recipe tutorial"],
     "memory": [f"own_photos --make {n}" for n in ("2500", "25000", "200 --size 4032 3024")],
+    "photo-quality": [f"photo_quality {what}" for what in ("quality", "labels", "series")],
     "lessons": ["lessons"],
+    "tasks": ["tasks"],
 }
-SLOW = ("kerasio", "classics", "deep", "memory", "lessons")
+SLOW = ("kerasio", "classics", "deep", "memory", "photo-quality", "lessons", "tasks")
 
 
 def measure(script: str) -> Any:
