@@ -43,7 +43,7 @@ def _photos(pack: Path) -> None:
 def _weights(pack: Path) -> None:
     # An empty cache ends up with the course's models, and with none of the user's others.
     with tempfile.TemporaryDirectory() as cache:
-        os.environ["HF_HUB_CACHE"] = cache
+        os.environ.update(HF_HUB_CACHE=cache, HF_HUB_DISABLE_SYMLINKS_WARNING="1")
         from course_utils import backbones
 
         backbones.fetch_all()
