@@ -33,17 +33,17 @@ def _fit(model: Any, optimizer: Any, data: Any, epochs: int, *callbacks: Any) ->
     return model
 
 
-def _from_lesson(number: str, seed: int) -> Training:
+def _from_lesson(number: str, seed: int, model_name: str) -> Training:
     cells, rest = LessonCells(number, seed=seed), slice(mnist.VALIDATION_SIZE, None)
-    return lambda x, y: cells.run("recipe", images=x[rest], labels=y[rest])["model"]
+    return lambda x, y: cells.run("recipe", images=x[rest], labels=y[rest])[model_name]
 
 
 def course(run: Run, seed: int) -> Training:
-    return _from_lesson("03", seed)
+    return _from_lesson("03", seed, "fast_model")
 
 
 def best(run: Run, seed: int) -> Training:
-    return _from_lesson("05", seed)
+    return _from_lesson("05", seed, "model")
 
 
 def speedrun(run: Run, seed: int) -> Training:

@@ -6,6 +6,8 @@ import numpy as np
 
 from course_utils.exercises.checking import require
 
+_ENDLESS = -1  # tf.data.INFINITE_CARDINALITY
+
 
 def average_of(answer: Any) -> str:
     rng = np.random.default_rng(0)
@@ -75,13 +77,14 @@ def split(answer: Any) -> str:
 
 def _epoch(pipeline: Any, count: int) -> list[Any]:
     batches = list(pipeline.take(10 * count).as_numpy_iterator())
-    require(len(batches) < 10 * count, "The pipeline never ends. Leave out `repeat`.")
+    require(pipeline.cardinality() != _ENDLESS, "The pipeline never ends. Leave out `repeat`.")
+    require(len(batches) < 10 * count, "Use the function's own `images` and `labels`.")
     require(batches, "The pipeline is empty.")
     return batches
 
 
 def make_batches(answer: Any) -> str:
-    for count, size in ((60, 10), (96, 8), (200, 25)):
+    for count, size in ((60, 10), (96, 8), (203, 25)):
         labels = np.arange(count)
         pipeline = answer(np.tile(labels[:, None, None], (1, 28, 28)), labels, size)
         require(hasattr(pipeline, "as_numpy_iterator"), "Return a tf.data pipeline.")
@@ -98,7 +101,10 @@ def make_batches(answer: Any) -> str:
         pixels = np.concatenate([x[:, 0, 0] for x, _ in first]).ravel()
         served = np.concatenate([y for _, y in first])
         require(len(served) <= count, "Each example comes more than once. Leave out `repeat`.")
-        require(sorted(served) == list(labels), "Some examples are missing.")
+        require(
+            sorted(served) == list(labels),
+            "Some examples are missing. Keep the last, shorter batch too.",
+        )
         require(sorted(pixels) == list(labels), "The pixels have changed. Leave them as they are.")
         require(np.array_equal(pixels, served), "Images and labels have come apart.")
         require(

@@ -27,7 +27,7 @@ def softmax(answer: Any) -> str:
         require(
             np.allclose(got, powers / powers.sum()),
             f"{logits} should give {(powers / powers.sum()).round(2)}, not {got.round(2)}. "
-            "Did you apply `np.exp` first?",
+            "Apply `np.exp`, and then divide by the sum of the results.",
         )
     return "The largest logit always gets the largest probability."
 

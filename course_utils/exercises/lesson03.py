@@ -35,7 +35,7 @@ def cross_entropy(answer: Any) -> str:
 
 def stopping_epoch(answer: Any) -> str:
     cases = [
-        ([0.9, 0.5, 0.6, 0.7, 0.4, 0.3], 2, 4, "Epoch 2 is best, and 3 and 4 fail to beat it."),
+        ([0.9, 0.5, 0.6, 0.7, 0.4, 0.3], 2, 4, "Epoch 2 is best so far, and 3 and 4 are worse."),
         ([0.9, 0.5, 0.8, 0.7, 0.6, 0.1], 3, 5, "Compare with the best so far, not with the last."),
         ([0.9, 1.0, 0.5, 0.6, 0.4, 0.5, 0.6, 0.7], 2, 7, "A new best starts the count again."),
         ([0.9, 0.8, 0.7], 2, 3, "It never stops early, so return the last epoch."),
@@ -46,7 +46,10 @@ def stopping_epoch(answer: Any) -> str:
         got = answer(losses, patience)
         if got == wanted - 1:
             why = "You are one short. Epochs are counted from 1."
-        require(got == wanted, f"{losses} with patience {patience}: {wanted}, not {got}. {why}")
+        require(
+            got == wanted,
+            f"{losses} with patience {patience} stops after epoch {wanted}, not {got}. {why}",
+        )
     return "Patience keeps one unlucky epoch from ending a good run."
 
 
@@ -57,7 +60,7 @@ def my_rate(answer: Any) -> str:
         path.append(path[-1] - rate * 40 * (path[-1] - 3))
     story = f"The weight went {', '.join(f'{w:.3g}' for w in path[:5])} ... {path[-1]:.4g}."
     miss = abs(path[-1] - 3)
-    require(miss < 3, f"{story} Too large: each step overshoots by more than the last.")
+    require(miss < 3, f"{story} Too large: it jumps over the best weight, and gets no closer.")
     require(miss <= 0.01 or max(path) > 3, f"{story} Too small: the right way, but too slowly.")
     require(miss <= 0.01, f"{story} A little too large: it bounces from side to side.")
     return story

@@ -24,7 +24,8 @@ def light_on_dark(answer: Any) -> str:
         else:
             require(
                 np.array_equal(got, image),
-                f"A background of {paper} is already dark. Judge by most pixels, not by one.",
+                f"A background of {paper} is already dark. Judge by most pixels, not by one: "
+                "try `np.median(image)`.",
             )
     return "The course's framing does this too, with extra care for shadows."
 

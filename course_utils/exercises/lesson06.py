@@ -18,11 +18,14 @@ def read_digit(answer: Any) -> str:
     images = mnist.train_and_validation()[1][0][:10]
     interpreter = load_interpreter(content)
     got = [answer(interpreter, image) for image in images]
-    require(np.ndim(got[0]) == 0, "That is all ten probabilities. Return the position of the best.")
+    require(np.size(got[0]) == 1, "That is all ten probabilities. Return the position of the best.")
     given = interpreter.get_tensor(interpreter.get_input_details()[0]["index"])
     require(not 0 < given.max() <= 1, "The pixels got scaled twice: the model divides by 255 too.")
     wanted = LiteModel(content).predict(images).argmax(axis=1)
-    require(np.array_equal(got, wanted), "The answers are not the model's. Did you `invoke()`?")
+    require(
+        np.array_equal(np.ravel(got), wanted),
+        "The answers are not the model's. Did you `invoke()`?",
+    )
     return "Those three steps are all that a phone app does."
 
 
@@ -47,7 +50,7 @@ def quantise(answer: Any) -> str:
         require(
             np.allclose(got, stored * largest / steps),
             f"With {bits} bits, each weight should go to the nearest multiple of "
-            f"{largest / steps:.4f}: the largest size, {largest}, divided by {steps}.",
+            f"{largest / steps:.4f}: `np.abs(weights).max()`, divided by {steps}.",
         )
     return "No weight moves by more than half a step."
 

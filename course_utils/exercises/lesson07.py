@@ -71,12 +71,26 @@ def top_three(answer: Callable[..., Any]) -> str:
     return "That is how the app chooses its three bars."
 
 
+def _as_on_the_page(image: Any) -> Any:
+    """Ten times the size and dark on white, with a white dot in each block, as between strokes."""
+    page = 255 - image.repeat(10, axis=0).repeat(10, axis=1)
+    page[::10, ::10] = 255
+    return page
+
+
+def _without_dots(page: Any) -> Any:
+    return page[1::10, 1::10].repeat(10, axis=0).repeat(10, axis=1)
+
+
 def app_file(answer: Any) -> str:
     accuracy = require_file_accuracy(
         open_file(answer, (280, 280, 1), 10),
         clothes.held_out(),
         0.78,
-        prepare=lambda image: 255 - image.repeat(10, axis=0).repeat(10, axis=1),
-        faults={"It does better on light-on-dark pictures. Invert inside the model.": np.invert},
+        prepare=_as_on_the_page,
+        faults={
+            "It does better on light-on-dark pictures. Invert inside the model.": np.invert,
+            "Take the mean of each block, and not its largest value.": _without_dots,
+        },
     )
     return f"{accuracy:.1%}, and any app can use this file with no preparation of its own."

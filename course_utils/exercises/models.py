@@ -125,7 +125,7 @@ def require_accuracy(
     held_out: Labelled,
     mark: float,
     advice: str = "Train for more epochs, or use more filters.",
-    against_overfitting: str = "Try dropout, augmentation or a smaller dense layer.",
+    against_overfitting: str = "Try a `Dropout` layer, fewer epochs or a smaller dense layer.",
 ) -> float:
     """Score a trained model on examples that it has not seen. Below the mark, find out why.
 
@@ -160,7 +160,8 @@ def require_accuracy(
         f"{score} That is little better than guessing. Did the loss fall? If not, check the "
         "learning rate, and that the loss suits the labels. If it did, train for longer.",
     )
-    seen = accuracy_of(model, training[0][:500], training[1][:500])
+    step = len(training[1]) // 500 + 1
+    seen = accuracy_of(model, training[0][::step], training[1][::step])
     require(
         seen < max(mark, accuracy + OVERFITTING_GAP),
         f"{score} It gets {seen:.1%} of its training examples right, so it is overfitting. "

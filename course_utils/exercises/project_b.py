@@ -85,7 +85,8 @@ def case_5(fault: Any, answers_and_labels: Callable[..., Any]) -> str:
         )
         require(
             pairs == sorted(zip(shown, labels, strict=True)),
-            "The answers and the labels do not belong together. Take both from one pass.",
+            "The answers and the labels do not belong together. Take both from one pass, "
+            "and use the function's own `model`.",
         )
     return "Better still, never shuffle a validation or test pipeline at all."
 
@@ -108,7 +109,7 @@ def case_6(fault: Any, honest_split: Callable[..., Any]) -> str:
         )
         share = len(validation) / len(thing)
         require(0.1 <= share <= 0.3, f"You kept {share:.0%} for validation. Keep about a fifth.")
-    return "Keep together whatever belongs together: a burst, a video, a patient, a writer."
+    return "Keep in one set all the pictures of one object, video or person."
 
 
 def case_7(fault: Any, prepare: Callable[..., Any]) -> str:

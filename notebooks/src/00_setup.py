@@ -100,7 +100,8 @@ print(f"{accuracy:.1%} right")
 # position of the largest. Here is the digit on which it was least decided.
 
 # %%
-unsure = probabilities.max(axis=1).argmin()
+largest = probabilities.max(axis=1)  # each digit's largest probability
+unsure = largest.argmin()  # the position of the smallest of those
 show_images(new_images[[unsure]], title=f"Labelled {new_labels[unsure]}")
 spread = dict(zip(mnist.LABELS, probabilities[unsure], strict=True))
 show_bars(spread, title="What the model makes of it", label="probability")

@@ -71,10 +71,10 @@ show_numbers(images[0], title=f"images[0], labelled {labels[0]}")
 #
 # ## The NumPy that you need
 #
-# Four ideas cover nearly all the NumPy in this course. Come back here whenever a line puzzles you.
+# Five ideas cover most of the NumPy in this course. Come back here whenever a line puzzles you.
 #
 # **1. Indexing.** Give an index or a slice for each axis, with commas between. Rows come first, and
-# are counted from the top. `:` means all, and `::-1` means all, backwards.
+# are counted from the top. `:` means all, `::3` means every third, and `::-1` means all, backwards.
 #
 # **2. Arithmetic** works on every number at once, with no loop. `255 - five` takes each pixel from
 # 255.
@@ -86,7 +86,8 @@ show_images(list(edits.values()), list(edits), title="Crop, mirror, invert")
 
 # %% [markdown]
 # **3. Axes.** `sum`, `mean` and `max` work along an axis, and *the axis that you name disappears*.
-# So does `argmax`, which gives the position of the largest number, and not the number itself.
+# You can name several, as in `axis=(0, 1)`. `argmax` and `argmin` work along an axis too. They give
+# the position of the largest or smallest number, and not the number itself.
 
 # %%
 small = np.array([[1, 5, 3], [10, 20, 30]])
@@ -104,6 +105,16 @@ is_seven = labels == 7
 print(is_seven.sum(), "sevens, which is a share of", is_seven.mean().round(3))
 print("only the sevens:  ", images[is_seven].shape)
 print("labels 2, 0 and 4:", labels[[2, 0, 4]])
+
+# %% [markdown]
+# **5. Changing shape.** `reshape` lays the same numbers out in a new shape. Indexing with `None`
+# adds an axis of length 1, which turns one image into a set of one. `np.concatenate` joins arrays
+# end to end.
+
+# %%
+print("one long row:", five.reshape(784).shape)
+print("a set of one:", five[None].shape)
+print("two sets joined:", np.concatenate([images, test_images]).shape)
 
 # %% [markdown]
 # ### Exercise: the average digit
@@ -143,9 +154,8 @@ show_images(parts, ["all three", "red", "green", "blue"], title="A photo is thre
 show_diagram("pixels")
 
 # %% [markdown]
-# Keras wants the channel axis
-# even when there is only one channel, so a set of images always has the shape `(images, height,
-# width, channels)`. Indexing with `None` adds an axis of length 1, and `...` stands for all the
+# Keras wants the channel axis even when there is only one channel, so a set of images always has
+# the shape `(images, height, width, channels)`. We add it with `None`, and `...` stands for all the
 # axes before it. (This `...` is real code, not a blank to fill.)
 
 # %%
@@ -154,9 +164,9 @@ images[..., None].shape
 # %% [markdown]
 # ## Scaling
 #
-# Networks learn best from numbers near 0 and 1, so pixels are divided by 255 first. That needs a
-# type with fractions, and `float32` is the usual one. Whole-number types also hold a trap: they
-# start again from 0 after 255, with no warning.
+# Networks learn best from small numbers, such as 0 to 1, so pixels are divided by 255 first. That
+# needs a type with fractions, and `float32` is the usual one. Whole-number types also hold a trap:
+# they start again from 0 after 255, with no warning.
 
 # %%
 pixel = np.array([200], dtype="uint8")
@@ -183,7 +193,8 @@ check("01.prepare", prepare)
 
 # %% [markdown]
 # From now on we leave that division to the model, as its first layer: `layers.Rescaling(1 / 255)`.
-# Then it travels with the model to your phone, and nobody can forget it or do it twice.
+# Then it travels with the model to your phone, and nobody can forget it. So do not divide the
+# images yourself as well, or they are scaled twice.
 #
 # ## Are the classes balanced?
 #
@@ -191,10 +202,13 @@ check("01.prepare", prepare)
 # trust an accuracy. **Seaborn** is a plotting library that counts for you.
 
 # %%
-axis = sns.countplot(x=labels)
-axis.set(title="How many of each digit?", xlabel="label", ylabel="images")
+chart = sns.countplot(x=labels)
+chart.set(title="How many of each digit?", xlabel="label", ylabel="images")
 plt.show()
-commonest = np.bincount(labels).max() / len(labels)
+
+# %%
+counts = np.bincount(labels)  # how many 0s, how many 1s, and so on
+commonest = counts.max() / len(labels)
 print(f"Always answering the commonest digit scores {commonest:.1%}")
 
 # %% [markdown]
@@ -215,7 +229,7 @@ show_diagram("splits")
 # %% [markdown]
 # Why three? If you try twenty models and keep the one with the best score, part of that score is
 # luck, and you have picked the luck too. Only a set that played no part in the choice can tell you
-# how good the winner is.
+# how good the winner is. Examples that are kept out of training are called **held-out**.
 #
 # MNIST comes with a test set of 10,000. We put that away until lesson 04, and set aside 5,000 of
 # the rest for validation. This helper does the slicing, and adds the channel axis.
@@ -262,7 +276,7 @@ print(keras.utils.to_categorical(labels[:3], 10))
 # %% [markdown]
 # They say the same thing, but you must tell Keras which you have. That is the only difference
 # between `"sparse_categorical_crossentropy"` from lesson 00 and `"categorical_crossentropy"`. An
-# error about shapes `(32,)` and `(32, 10)` usually means that the two were mixed up.
+# error about the shapes of `target` and `output` usually means that the two were mixed up.
 #
 # ## Batches, with tf.data
 #
@@ -298,8 +312,10 @@ trained_on = set(shuffled.skip(20).as_numpy_iterator())
 print(len(held_out & trained_on), "of the 20 held-out examples are also in the training set")
 
 # %% [markdown]
-# Each pass shuffles again, so most of the "unseen" examples get trained on. This is a **leak**,
-# and it makes a model look better than it is. Split first, once; shuffle afterwards.
+# Each pass shuffles again, so most of the "unseen" examples get trained on. This is a **leak**, and
+# it makes a model look better than it is. So never use `take` and `skip` after a pipeline's
+# `shuffle`. Split the examples once, as you did above, and then give each set a pipeline of its
+# own.
 #
 # ### Exercise: build a pipeline
 #

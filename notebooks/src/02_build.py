@@ -100,18 +100,19 @@ check("02.softmax", softmax)
 # ## A first training run
 #
 # Training is the subject of the next lesson. For today it is two lines, which you will use in every
-# lesson: `compile` says how to learn, and `fit` does it. `evaluate` then scores the model on the
-# validation set. `fit` carries on from the weights that a model has, so to start again, first rerun
-# the cell that builds it.
+# lesson: `compile` says how to learn, and `fit` does it. It returns a **history** of the scores in
+# each epoch. `evaluate` then returns the loss, which the next lesson explains, and the accuracy.
+# `verbose=0` hides a progress bar. `fit` carries on from the weights that a model has, so to start
+# again, first rerun the cell that builds it.
 
 # %%
 dense.compile(optimizer="adam", loss="sparse_categorical_crossentropy", metrics=["accuracy"])
 history = dense.fit(images, labels, batch_size=64, epochs=epochs)
 
 # %%
-scores = {}
-loss, scores["dense"] = dense.evaluate(val_images, val_labels, verbose=0)
-print(f"{scores['dense']:.1%} on the validation set")
+loss, accuracy = dense.evaluate(val_images, val_labels, verbose=0)
+print(f"{accuracy:.1%} on the validation set")
+scores = {"dense": accuracy}
 
 # %% [markdown]
 # About 92%. Each unit has one weight for each pixel, so we can draw its weights as a picture.
@@ -150,7 +151,7 @@ for row in range(26):
         by_hand[row, column] = (patch * top_edge).sum()
 
 # %%
-pair = np.dstack([seven[1:-1, 1:-1] * 3, by_hand])
+pair = np.dstack([seven[1:-1, 1:-1] * 3, by_hand])  # for drawing: the same size and scale
 show_channels(pair, ["the digit", "the sums"], title="One filter, slid over a 7")
 
 # %% [markdown]
@@ -316,7 +317,8 @@ show_bars(mistakes, title="Shorter is better", label="share of validation digits
 
 # %% [markdown]
 # TinyVGG has 4,440 parameters, fewer than the dense network, and comes within a point of a CNN
-# twelve times its size. How a network is arranged matters more than how big it is.
+# twelve times its size. (A **point** is a percentage point: 97% and 98% are one point apart.) How a
+# network is arranged matters more than how big it is.
 #
 # Now look inside the TinyVGG that you have just trained. Draw a 1, and then add a bar to make it a
 # 7. Which maps change?
@@ -329,7 +331,7 @@ explore("network", tiny_vgg)
 #
 # The last one has two new things. `padding="same"` adds just enough padding that a
 # convolution keeps its height and width. `Dropout` guards against memorising, and the next lesson
-# shows how.
+# shows how. It also has three **hidden** dense layers, which is the name for those before the last.
 
 # %% tags=["deep"]
 deep = keras.Sequential(
@@ -357,10 +359,10 @@ deep = keras.Sequential(
 show_layers(deep)
 
 # %% [markdown]
-# This is the usual pattern: the maps get smaller and more numerous, trading *where* for *what*. It
-# has 2,784,330 parameters, most of them in the first dense layer. We will not train it, because
-# that takes many minutes on a laptop. The next lesson reaches 99% in seconds with a far smaller
-# one.
+# This is the usual pattern: the maps get smaller and more numerous, so they say less about where a
+# thing is, and more about what it is. It has 2,784,330 parameters, most of them in the first dense
+# layer. We will not train it, because that takes many minutes on a laptop. The next lesson reaches
+# 99% in seconds with a far smaller one.
 #
 # ### Exercise: design your own
 #
@@ -401,8 +403,8 @@ show_images(some_clothes[:20], [clothes.LABELS[kind] for kind in kinds], title="
 
 # %% [markdown]
 # Build a CNN, compile it, and train it on the 8,000 pictures. Try to write it without copying. The
-# check scores your model on 1,000 **held-out** pictures, which means that they are kept out of
-# training. **Reach 84%.**
+# check scores your model on 1,000 held-out pictures, with pixels of 0 to 255, as in every task of
+# this course. **Reach 84%.**
 
 # %% tags=["exercise", "task"]
 (x_train, y_train), (x_val, y_val) = clothes.train_and_validation()  # x is images, y is labels

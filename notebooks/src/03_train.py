@@ -76,9 +76,9 @@ show_bars(dict(enumerate(guess)), title=f"Untrained, shown a {labels[0]}", label
 # answer. We need a score that notices every small improvement. That score is the **loss**, and
 # lower is better.
 #
-# The usual loss for classifiers is **cross-entropy**: take the probability given to the true label,
-# and then minus its logarithm. All that you need to know of `np.log` is that it is 0 at 1, and ever
-# more negative towards 0.
+# The usual loss for classifiers is **cross-entropy**. Call the probability that the model gave to
+# the true label `p`. The loss is then `-np.log(p)`. It is 0 when `p` is 1, and grows as `p` gets
+# nearer to 0.
 
 # %%
 for probability in (0.99, 0.5, 0.1, 0.001):
@@ -163,10 +163,12 @@ check("03.my_rate", my_rate)
 # hint: 0.1 blows up and 0.01 is a little slow, so try between them, nearer the slow end.
 
 # %% [markdown]
-# The rule for taking a step is the **optimizer**. The plain rule that you just used is called SGD.
+# The rule for taking a step is the **optimizer**. The plain rule that you just used is called
+# **SGD**, for stochastic gradient descent. ("Stochastic" means that the batches are random.)
 # **Adam** is a better one: it gives each weight a step size of its own, and keeps some speed from
-# earlier steps. It works well with its default learning rate of 0.001, so it is the usual first
-# choice. Try both here, in a valley with two weights, and answer its question.
+# earlier steps, which is called momentum. It works well with its default learning rate of 0.001, so
+# it is the usual first choice. Try both here, in a valley with two weights, and answer its
+# question.
 
 # %%
 explore("descent")
@@ -228,7 +230,8 @@ few_labels[::3] = np.random.default_rng(seed).integers(0, 10, 500)
 validation = (val_images[:1000], val_labels[:1000])
 
 # %% [markdown]
-# And we give them to a large dense network. Its `Dropout` layers do nothing while their rate is 0.
+# And we give them to a large dense network. `.add` puts one more layer at the end of a model, and
+# gives the same result as a list. The `Dropout` layers do nothing while their rate is 0.
 
 
 # %%
@@ -283,7 +286,7 @@ network = large_network(dropout_rate=0)
 network.fit(
     few_images, few_labels, epochs=50, validation_data=validation, callbacks=[stop], verbose=0
 )
-loss, stopped_accuracy = network.evaluate(*validation, verbose=0)
+loss, stopped_accuracy = network.evaluate(val_images[:1000], val_labels[:1000], verbose=0)
 print(f"It went back to epoch {stop.best_epoch + 1}, and gets {stopped_accuracy:.1%}")
 
 # %% [markdown]
@@ -506,16 +509,16 @@ keras.utils.set_random_seed(seed)
 began = time.perf_counter()
 
 # %% tags=["recipe", "speed"]
-model = two_conv(normalise=True)
+fast_model = two_conv(normalise=True)
 optimizer = keras.optimizers.Adam(one_cycle(256, peak=0.025), beta_1=0.7, beta_2=0.9)
-optimizer.build(model.trainable_weights)
-model.compile(optimizer, smoothed, steps_per_execution=32)
+optimizer.build(fast_model.trainable_weights)
+fast_model.compile(optimizer, smoothed, steps_per_execution=32)
 order = np.random.permutation(len(images))[: len(images) // 256 * 256].reshape(-1, 256)
 ready_made = tf.data.Dataset.from_tensor_slices((images[order], one_hot[order]))
-history = model.fit(ready_made.with_options(run.data_options), verbose=0)
+history = fast_model.fit(ready_made.with_options(run.data_options), verbose=0)
 
 # %%
-ladder["+ tuned for speed"] = report(model, began)
+ladder["+ tuned for speed"] = report(fast_model, began)
 mistakes = {rung: 1 - reached for rung, reached in ladder.items()}
 show_bars(
     mistakes, title="Shorter is better", label="validation digits read wrongly", form="{:.2%}"

@@ -4,9 +4,9 @@
 # "99% accurate" sounds like the end of the story. But give or take how much? On which digits does
 # it fail? And does it know when it is wrong?
 #
-# **You will** score a model on the test set with honest error bars, find out what it confuses,
-# catch it being sure about nonsense, look inside its layers, and write a Kaggle submission. Then
-# you train and judge a model of your own.
+# **You will** score a model on the test set with an honest margin of error, find out what it
+# confuses, catch it being sure about nonsense, look inside its layers, and write a Kaggle
+# submission. Then you train and judge a model of your own.
 #
 # **Time:** about an hour.
 
@@ -55,10 +55,12 @@ print(f"{right.mean():.2%} right: {(~right).sum()} mistakes in {len(labels):,} d
 # %% [markdown]
 # ## Give or take
 #
-# It scores about 99%. (`~` swaps `True` and `False`.) But these 10,000 digits are a sample, and
-# another 10,000 would give a slightly different score. A **95% confidence interval** is a range
-# worked out so that, 19 times in 20, it holds the accuracy that you would get on endless digits of
-# the same kind.
+# It scores about 99% if it is your model from lesson 03, and more if it is the course's own. (`~`
+# swaps `True` and `False`.) But these 10,000 digits are a sample, and another 10,000 would give a
+# slightly different score. A **95% confidence interval** is a range worked out so that, 19 times in
+# 20, it holds the accuracy that you would get on endless digits of the same kind. Give SciPy's
+# `binomtest` the number right and the total, and `proportion_ci` returns the low and high ends.
+# `"wilson"` names the formula.
 
 # %%
 low, high = binomtest(right.sum(), len(right)).proportion_ci(method="wilson")
@@ -77,8 +79,8 @@ for count in (10_000, 1_000, 100):
 # %% [markdown]
 # ### Exercise: a margin you can work out yourself
 #
-# Once there are a few dozen mistakes, the margin for an accuracy $a$ on $n$ examples is close to
-# $1.96\sqrt{a(1-a)/n}$. Write it as a function.
+# If the model makes at least 30 mistakes, the margin for an accuracy $a$ on $n$ examples is close
+# to $1.96\sqrt{a(1-a)/n}$. Write it as a function.
 
 
 # %% tags=["exercise"]
@@ -105,8 +107,10 @@ for label, answer in zip(labels, answers, strict=True):
 show_confusion(confusion, mnist.LABELS, title="The test set: mistakes in orange")
 
 # %%
-mistakes = confusion * (1 - np.eye(10, dtype=int))  # the diagonal set to zero
-label, answer = np.unravel_index(mistakes.argmax(), mistakes.shape)
+mistakes = confusion.copy()
+np.fill_diagonal(mistakes, 0)
+label = mistakes.max(axis=1).argmax()
+answer = mistakes[label].argmax()
 print(f"Its commonest mistake: {mistakes.max()} times, it read a {label} as a {answer}")
 
 # %% [markdown]
@@ -130,7 +134,7 @@ scores = pd.DataFrame(
 # Every digit is above 95% on both, so the overall score hides no neglected class. With unbalanced
 # data it often does.
 #
-# ### Exercise: an accuracy that rare classes cannot hide from
+# ### Exercise: an accuracy that counts rare classes equally
 #
 # **Balanced accuracy** is the mean of the classes' recalls, so each class counts equally, however
 # rare. Work it out from a confusion matrix.
@@ -161,8 +165,8 @@ show_images(images[worst], captions, title="The twenty worst answers")
 
 # %% [markdown]
 # Cover the captions and try them yourself. Some are broken strokes, and on some you may side with
-# the model. When the worst mistakes look like these, little is left to win. When they are easy
-# pictures with something in common, you have found what to fix.
+# the model. When the worst mistakes look like these, there is little left to improve. When they are
+# easy pictures with something in common, you have found what to fix.
 #
 # ## Softmax is not confidence
 #
@@ -283,8 +287,8 @@ download(submission_file)
 #
 # ## Your turn: train a model, and judge it
 #
-# These are colour photos of hands that sign the numbers 0 to 9, made small. The validation photos
-# show other people's hands than the training photos.
+# These are colour photos of hands that sign the numbers 0 to 9, made small. The training and
+# validation photos come from different people.
 
 # %%
 (some_hands, signs), _ = hand_signs.train_and_validation(size=32)
@@ -294,7 +298,8 @@ show_images(some_hands[:10], signs, title="New data: hand signs, 32 × 32 × 3")
 # Train a CNN that **reaches 72%** on held-out photos. Then judge it on the 400 validation photos,
 # and give two findings:
 #
-# - `interval`: the low and high ends of the 95% confidence interval for its accuracy
+# - `interval`: the low and high ends of the 95% confidence interval for its accuracy, as a pair of
+#   fractions such as `(0.766, 0.843)`
 # - `weakest`: the sign with the lowest recall
 
 # %% tags=["exercise", "task"]
@@ -318,8 +323,8 @@ weakest = np.argmin(recalls)
 check("04.hands", hands, interval, weakest)
 # hint: The input is `(32, 32, 3)` this time. Two convolutions, each with pooling, and about 15
 #   epochs are enough.
-# hint: Make a mask of the validation photos that it gets right. `binomtest` turns the mask's sum
-#   and length into the interval.
+# hint: Make a mask, `is_right`, of the validation photos that it gets right. `binomtest` turns the
+#   mask's sum and length into the interval.
 # hint: The recall of sign 3 is `is_right[y_val == 3].mean()`. Work out all ten, and use
 #   `np.argmin`.
 
@@ -350,7 +355,7 @@ check("04.hands", hands, interval, weakest)
 # %% [markdown]
 # ## Recap
 #
-# - Use the test set once, and quote its score with an interval.
+# - Use the test set only to report, never to choose. Quote its score with an interval.
 # - The confusion matrix, recall and precision show what one number hides. The worst mistakes show
 #   why.
 # - Confidence is only meaningful on pictures like the training set.

@@ -139,9 +139,9 @@ halved = tf.image.resize(val_images, (14, 14), antialias=True)
 suspects = {
     "unchanged": val_images,
     "dark on light": 255 - val_images,
-    "4 pixels aside": np.roll(val_images, 4, axis=2),
-    "half the size": np.pad(halved, [(0, 0), (7, 7), (7, 7), (0, 0)]),
-    "thinner pen": np.minimum(val_images, np.roll(val_images, 1, axis=2)),
+    "4 pixels aside": np.roll(val_images, 4, axis=2),  # move every column to the right
+    "half the size": np.pad(halved, [(0, 0), (7, 7), (7, 7), (0, 0)]),  # add a black border
+    "thinner pen": np.minimum(val_images, np.roll(val_images, 1, axis=2)),  # trim each stroke
 }
 show_images([digits[0] for digits in suspects.values()], list(suspects), title="One change each")
 
@@ -228,7 +228,7 @@ augment = keras.Sequential(
 )
 
 # %%
-ten_copies = images[[1] * 10]
+ten_copies = np.array([images[1]] * 10)
 show_images(augment(ten_copies, training=True), title="One training digit, augmented ten times")
 
 # %% [markdown]
@@ -431,7 +431,7 @@ test_accuracy = np.mean(np.array(answers) == test_labels[:limit].astype(str))
 print(f"{test_accuracy:.2%} on MNIST's test set, from {len(tflite) / 1000:.0f} kB")
 
 # %% [markdown]
-# Over 99.2%, our best score on MNIST so far. Now try to break it. Draw
+# Over 99.2%, from a file of about 200 kB. Now try to break it. Draw
 # small, or in a corner. Write on paper and upload a photo.
 
 
@@ -450,10 +450,10 @@ DrawingPad(read_framed, strokes=SAMPLES[7])
 # some sneakers from the training set, and the same things as they arrive in use. What differs?
 
 # %%
-neat, _ = clothes.train_and_validation()
-in_use = clothes.carelessly_placed(neat)
-sneakers = np.flatnonzero(neat[1] == 7)[:10]
-show_images([*neat[0][sneakers], *in_use[0][sneakers]], title="Above: training. Below: in use")
+(neat, kinds), _ = clothes.train_and_validation()
+in_use, _ = clothes.carelessly_placed((neat, kinds))
+show_images(neat[kinds == 7][:10], title="In training")
+show_images(in_use[kinds == 7][:10], title="In use")
 
 # %% [markdown]
 # Train a model on the neat pictures, with augmentation that closes the gap. `x_val` holds pictures

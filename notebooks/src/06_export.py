@@ -22,7 +22,6 @@ from course_utils.runtime import start
 run = start(profile, seed, data_dir, output_dir)
 
 # %% tags=["imports"]
-import tempfile
 import time
 
 import keras
@@ -97,21 +96,22 @@ print(f"largest difference: {gaps['saved_model']:.6f}")
 #
 # ## `.tflite`: for a phone
 #
-# **LiteRT**, until lately called TensorFlow Lite, is a small program that runs models and cannot
-# train them. A converter turns the SavedModel into its format. The long setting matters only when
-# we shrink the file, below: without it, many Android apps refuse the result.
+# **LiteRT**, formerly called TensorFlow Lite, is a small program that runs models and cannot train
+# them. A converter turns the SavedModel into its format. The line that begins
+# `converter._experimental` matters only when we shrink the file, below: without it, many Android
+# apps refuse the result.
 
 
 # %%
-def new_converter():
-    converter = tf.lite.TFLiteConverter.from_saved_model(str(folder / "saved_model"))
+def new_converter(saved_folder):
+    converter = tf.lite.TFLiteConverter.from_saved_model(str(saved_folder))
     converter._experimental_disable_per_channel_quantization_for_dense_layers = True
     return converter
 
 
 # %%
 with silenced():
-    files["float32"] = new_converter().convert()
+    files["float32"] = new_converter(folder / "saved_model").convert()
 print(f"{len(files['float32']):,} bytes for {model.count_params():,} parameters")
 
 # %% [markdown]
@@ -183,8 +183,9 @@ print("restored:", (stored * step).round(4))
 # A **bit** is one 0 or 1, and a byte is eight of them. Do the same for any number of bits, and
 # return the restored weights. With 8 bits the largest weight is $2^7 - 1 = 127$ steps from zero,
 # because one bit holds the sign. With 4 bits it is only 7. Afterwards, try
-# `reloaded.set_weights([quantise(w, 4) for w in model.get_weights()])`, and see how few bits it
-# takes for `reloaded` to misread `some`.
+# `reloaded.set_weights([quantise(w, 4) for w in model.get_weights()])`, and then
+# `print(reloaded.predict(some).argmax(axis=1), val_labels[:10])`. Try 4, 3 and 2 bits. When does it
+# begin to misread?
 
 
 # %% tags=["exercise"]
@@ -204,7 +205,7 @@ check("06.quantise", quantise)
 # per weight.
 
 # %%
-converter = new_converter()
+converter = new_converter(folder / "saved_model")
 converter.optimizations = [tf.lite.Optimize.DEFAULT]
 with silenced():
     files["dynamic"] = converter.convert()
@@ -213,7 +214,7 @@ with silenced():
 # **Float16** is gentler. It keeps fractions, in two bytes each.
 
 # %%
-converter = new_converter()
+converter = new_converter(folder / "saved_model")
 converter.optimizations = [tf.lite.Optimize.DEFAULT]
 converter.target_spec.supported_types = [tf.float16]
 with silenced():
@@ -222,12 +223,19 @@ with silenced():
 # %% [markdown]
 # **Int8** goes furthest: the numbers passing between layers become single bytes too, which some
 # small chips require. To choose their steps, the converter has to watch a few typical images go
-# through. They come from the training set.
+# through. They come from the training set. `yield` hands over one at a time.
+
 
 # %%
-converter = new_converter()
+def typical_images():
+    for image in train_images[:200]:
+        yield [image[None].astype("float32")]
+
+
+# %%
+converter = new_converter(folder / "saved_model")
 converter.optimizations = [tf.lite.Optimize.DEFAULT]
-converter.representative_dataset = lambda: ([x[None].astype("float32")] for x in train_images[:200])
+converter.representative_dataset = typical_images
 with silenced():
     files["int8"] = converter.convert()
 
@@ -331,9 +339,9 @@ print(sorted(path.name for path in bundle.folder.iterdir()))
 # ## Your turn: a clothes model in 40 kB
 #
 # A small camera has room for a model of 40,000 bytes. Train a model for the clothes of lesson 02,
-# and convert it. Give the check the bytes that `convert()` returns. The file must fit, take one
-# picture with pixels of 0 to 255, and **reach 83%** on held-out pictures. Work out first how many
-# parameters you can afford.
+# export it to the new folder `run.scratch / "clothes"`, and convert that. Give the check the bytes
+# that `convert()` returns. The file must fit, take one picture with pixels of 0 to 255, and **reach
+# 83%** on held-out pictures. Work out first how many parameters you can afford.
 
 # %% tags=["exercise", "task"]
 (x_train, y_train), (x_val, y_val) = clothes.train_and_validation()
@@ -346,10 +354,12 @@ small.add(layers.Dense(10, activation="softmax"))
 small.compile(optimizer="adam", loss="sparse_categorical_crossentropy")
 small.fit(x_train, y_train, epochs=8, verbose=0)
 
-with tempfile.TemporaryDirectory() as temporary, silenced():  # a folder that deletes itself
-    small.export(temporary, input_signature=[tf.TensorSpec((1, 28, 28, 1), tf.float32)])
-    converter = tf.lite.TFLiteConverter.from_saved_model(temporary)
+saved = str(run.scratch / "clothes")
+with silenced():
+    small.export(saved, input_signature=[tf.TensorSpec((1, 28, 28, 1), tf.float32)])
+    converter = tf.lite.TFLiteConverter.from_saved_model(saved)
     converter.optimizations = [tf.lite.Optimize.DEFAULT]
+    converter._experimental_disable_per_channel_quantization_for_dense_layers = True
     small_file = converter.convert()
 # </solution>
 

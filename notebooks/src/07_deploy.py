@@ -255,14 +255,10 @@ file_said = np.array([reading.probabilities.argmax() for reading in readings])
 
 # %%
 missed = np.flatnonzero(page_said != truth)[:8]
-show_images(
-    [*drawings[missed] * 0.9, *page_saw[missed], *[readings[i].seen for i in missed]],
-    [f"drawn: {truth[i]}" for i in missed]
-    + [f"page: {page_said[i]}" for i in missed]
-    + [f".tflite: {file_said[i]}" for i in missed],
-    title="Drawings that the short page misreads, and what the network saw each way",
-    columns=max(len(missed), 1),
-)
+show_images(drawings[missed], truth[missed], title="Drawings that the short page misreads")
+show_images(page_saw[missed], page_said[missed], title="What the page saw, and its answers")
+file_saw = [readings[position].seen for position in missed]
+show_images(file_saw, file_said[missed], title="What the .tflite saw, and its answers")
 
 # %% [markdown]
 # In the middle row, the digits sit wherever they were drawn. In the bottom row they look like
@@ -342,7 +338,7 @@ check("07.top_three", top_three)
 # Wi-Fi. Drawing and taking photos work this way. Installing and the live camera do not, as browsers
 # allow those only over **HTTPS**, the encrypted form of the web.
 #
-# ### For good, on GitHub Pages
+# ### Permanently, on GitHub Pages
 #
 # The app is a **static site**: plain files, with no program of yours running behind them. Many
 # services host those for free, over HTTPS. This cell says where your folder is, or in Colab
@@ -382,7 +378,7 @@ print("out:", lite.output_shapes)
 #
 # | Shape, for one picture | Meaning |
 # |---|---|
-# | in: a square | grey `float32` pixels, 0 to 255: fitted and centred, with spare pixels at -1 |
+# | in: a square | grey `float32` pixels, 0 to 255: scaled to fit, centred, and the rest -1 |
 # | out: `(10,)` | a probability for each line of `labels.txt`. All zero means "no digit" |
 # | out: `(28, 28, 1)` | the framed picture that the network saw |
 # | out: `(4,)` | a window round the ink. If it is small, crop to it and run again |
@@ -403,9 +399,12 @@ print("I see a", labels[probabilities.argmax()])
 #
 # An app will give your model what our short page had: a grey picture of 280 by 280, dark on white,
 # with pixels of 0 to 255. It will do no preparation at all. Train a model on the clothes, which are
-# 28 by 28 and light on dark. Then put layers in front of it that do the page's steps, and convert
-# the whole with `to_tflite(model)`. The file must **reach 78%** on held-out pictures in the app's
-# form.
+# 28 by 28 and light on dark. Then make a second model, `for_the_app`, which takes `(280, 280, 1)`,
+# does the page's steps, and ends in your trained model. Set `app_file = to_tflite(for_the_app)`.
+# The file must **reach 78%** on held-out pictures in the app's form.
+#
+# Two layers will help. `layers.AveragePooling2D(size)` takes the mean of each block.
+# `layers.Rescaling(scale, offset=...)` multiplies, and then adds.
 
 # %% tags=["exercise", "task"]
 (x_train, y_train), (x_val, y_val) = clothes.train_and_validation()
@@ -427,9 +426,7 @@ app_file = to_tflite(for_the_app)
 check("07.app_file", app_file)
 # hint: Make two models. The first is an ordinary one, which you train. The second has the larger
 #   `Input`, then the preparation, and then the first model as its last layer.
-# hint: `layers.AveragePooling2D(10)` takes the mean of each 10 by 10 block.
-#   `layers.Rescaling(scale, offset=...)` multiplies and then adds. Which two numbers turn `x` into
-#   `255 - x`?
+# hint: The blocks are 10 by 10. Which scale and offset turn `x` into `255 - x`?
 
 # %% [markdown]
 # When it passes, save it with the lines below. Then, in the app above, open **Use a model of your

@@ -151,8 +151,11 @@ best.add(layers.Dropout(0.4))
 best.add(layers.Dense(128, activation="relu"))
 best.add(layers.Dense(10, activation="softmax"))
 for rate, epochs in ((0.002, 12), (0.0002, 3)):
-    best.compile(keras.optimizers.Adam(rate), "sparse_categorical_crossentropy")
+    best.compile(
+        keras.optimizers.Adam(rate), "sparse_categorical_crossentropy", metrics=["accuracy"]
+    )
     best.fit(x_train, y_train, batch_size=64, epochs=epochs, verbose=0)
+print("validation loss and accuracy:", best.evaluate(x_val, y_val, verbose=0))
 # </solution>
 
 check("A.stretch_mark", best)
@@ -166,13 +169,14 @@ check("A.stretch_mark", best)
 # Choose your final model, by its validation score. Only then open the test set, once. Give three
 # things:
 #
-# - `final`: the model that you chose
-# - `interval`: the low and high ends of the 95% confidence interval for its test accuracy
+# - `final`: the model that you chose, which must reach the pass mark
+# - `interval`: the low and high ends of the 95% confidence interval for its test accuracy, as a
+#   pair of fractions
 # - `weakest`: the class with the lowest recall on the test set
 
 # %% tags=["exercise", "task"]
 # <solution>
-final = best
+final = model  # or `best`, if you made it and its validation score is higher
 answers = final.predict(test_images[..., None], verbose=0).argmax(axis=1)
 confusion = np.zeros((10, 10), int)
 for label, answer in zip(test_labels, answers, strict=True):

@@ -49,8 +49,11 @@ from course_utils.exercises import check
 from course_utils.plots.images import show_images
 from course_utils.plots.training import show_curves
 
-(images, labels), validation = clothes.train_and_validation()
+(images, labels), (val_images, val_labels) = clothes.train_and_validation()
+validation = (val_images, val_labels)
 images, labels = images[:4000], labels[:4000]
+loaded = np.argsort(labels)  # for case 4: the order in which folders would be read
+all_images, all_labels = images[loaded], labels[loaded]
 
 
 def network():
@@ -76,6 +79,8 @@ show_curves(well, title="Healthy")
 # %% [markdown]
 # The loss falls quickly to well below 1, and both accuracies end near 80% or above. Remember two
 # more numbers: with ten classes, guessing gives an accuracy of 10% and a loss of 2.3.
+#
+# A repaired model must take pixels from 0 to 255, as this one does.
 
 # %% [markdown]
 # ## Case 1: it learns nothing
@@ -91,17 +96,17 @@ show_curves(first, title="Case 1")
 # %% [markdown]
 # The loss starts far *above* that of guessing, and the accuracy stays under 30%.
 #
-# Name the fault, and train a repaired `model` that reaches 72%.
+# Name the fault, and train a repaired `model_1` that reaches 72%.
 
 # %% tags=["exercise", "task"]
 # <solution>
 fault = "learning rate"
-model = network()
-model.compile(optimizer="adam", loss="sparse_categorical_crossentropy", metrics=["accuracy"])
-model.fit(images, labels, epochs=6, verbose=0)
+model_1 = network()
+model_1.compile(optimizer="adam", loss="sparse_categorical_crossentropy", metrics=["accuracy"])
+model_1.fit(images, labels, epochs=6, verbose=0)
 # </solution>
 
-check("B.case_1", fault, model)
+check("B.case_1", fault, model_1)
 # hint: A new network starts with a loss of about 2.3. What could make the first steps raise it?
 # hint: Compare the two `compile` lines. Adam's default learning rate is 0.001.
 
@@ -111,27 +116,27 @@ check("B.case_1", fault, model)
 # "I followed two tutorials, to be safe."
 
 # %%
-x_train, x_val = images / 255, validation[0] / 255
+x_train, x_val = images / 255, val_images / 255
 patient = network()
 patient.compile(optimizer="adam", loss="sparse_categorical_crossentropy", metrics=["accuracy"])
-second = patient.fit(x_train, labels, epochs=6, validation_data=(x_val, validation[1]), verbose=0)
+second = patient.fit(x_train, labels, epochs=6, validation_data=(x_val, val_labels), verbose=0)
 show_curves(second, title="Case 2")
 
 # %% [markdown]
 # The loss creeps down from 2.3, and after six epochs it is still above 1. More epochs would hide
 # this fault, and not repair it.
 #
-# Name the fault, and train a repaired `model` that reaches 72%.
+# Name the fault, and train a repaired `model_2` that reaches 72%.
 
 # %% tags=["exercise", "task"]
 # <solution>
 fault = "pixel range"
-model = network()
-model.compile(optimizer="adam", loss="sparse_categorical_crossentropy", metrics=["accuracy"])
-model.fit(images, labels, epochs=6, verbose=0)
+model_2 = network()
+model_2.compile(optimizer="adam", loss="sparse_categorical_crossentropy", metrics=["accuracy"])
+model_2.fit(images, labels, epochs=6, verbose=0)
 # </solution>
 
-check("B.case_2", fault, model)
+check("B.case_2", fault, model_2)
 # hint: What does the first dense layer really get? Try `patient.layers[0](x_train).numpy().max()`.
 # hint: The network already begins with `Rescaling(1 / 255)`.
 
@@ -152,20 +157,21 @@ except ValueError as error:
     print(complaint)
 
 # %% [markdown]
-# In Keras's messages, `target` means the labels, and `output` is what the model gives.
+# In Keras's messages, `target` means the labels, and `output` is what the model gives. The rank is
+# the number of axes, so this loss wants labels with one axis fewer than the output.
 #
-# Name the fault, and train a repaired `model` that reaches 72%. There are two ways to repair it,
+# Name the fault, and train a repaired `model_3` that reaches 72%. There are two ways to repair it,
 # and either will do.
 
 # %% tags=["exercise", "task"]
 # <solution>
 fault = "loss"
-model = network()
-model.compile(optimizer="adam", loss="categorical_crossentropy", metrics=["accuracy"])
-model.fit(images, keras.utils.to_categorical(labels), epochs=6, verbose=0)
+model_3 = network()
+model_3.compile(optimizer="adam", loss="categorical_crossentropy", metrics=["accuracy"])
+model_3.fit(images, keras.utils.to_categorical(labels), epochs=6, verbose=0)
 # </solution>
 
-check("B.case_3", fault, model)
+check("B.case_3", fault, model_3)
 # hint: Print `labels[:3]` and `targets[:3]`. Lesson 01 has a name for each form.
 # hint: A loss that begins with `sparse_` wants whole numbers. The one without it wants one-hot
 #   rows.
@@ -174,31 +180,31 @@ check("B.case_3", fault, model)
 # ## Case 4: good in training, and useless in validation
 #
 # "I loaded my pictures from their folders, one after another, and let Keras keep a fifth for
-# validation."
+# validation." That is what `validation_split=0.2` does.
 
 # %%
-loaded = np.argsort(labels)
 patient = network()
 patient.compile(optimizer="adam", loss="sparse_categorical_crossentropy", metrics=["accuracy"])
-fourth = patient.fit(images[loaded], labels[loaded], epochs=6, validation_split=0.2, verbose=0)
+fourth = patient.fit(all_images, all_labels, epochs=6, validation_split=0.2, verbose=0)
 show_curves(fourth, title="Case 4")
 
 # %% [markdown]
 # The validation accuracy is below 10%. That is *worse* than guessing, from the first epoch on, so
 # it cannot be ordinary overfitting.
 #
-# Name the fault, and train a repaired `model` that reaches 72%. Use `validation_split=0.2` again.
+# Name the fault, and train a repaired `model_4` that reaches 72%. Start from `all_images` and
+# `all_labels`, and use `validation_split=0.2` again.
 
 # %% tags=["exercise", "task"]
 # <solution>
 fault = "sorted data"
-shuffled = np.random.default_rng(0).permutation(len(images))
-model = network()
-model.compile(optimizer="adam", loss="sparse_categorical_crossentropy", metrics=["accuracy"])
-model.fit(images[shuffled], labels[shuffled], epochs=6, validation_split=0.2, verbose=0)
+shuffled = np.random.default_rng(0).permutation(len(all_images))
+model_4 = network()
+model_4.compile(optimizer="adam", loss="sparse_categorical_crossentropy", metrics=["accuracy"])
+model_4.fit(all_images[shuffled], all_labels[shuffled], epochs=6, validation_split=0.2, verbose=0)
 # </solution>
 
-check("B.case_4", fault, model)
+check("B.case_4", fault, model_4)
 # hint: `validation_split=0.2` takes the *last* fifth of the arrays. Count its labels with
 #   `np.bincount`.
 # hint: `fit` shuffles only after it has cut that fifth off. Shuffle the images and labels yourself
@@ -253,16 +259,17 @@ check("B.case_5", fault, answers_and_labels)
 
 # %%
 thing = np.repeat(np.arange(400), 10)
-shots = np.clip(images[thing] + np.random.default_rng(0).normal(0, 8, (4000, 28, 28, 1)), 0, 255)
+noise = np.random.default_rng(0).normal(0, 8, (4000, 28, 28, 1))  # each shot differs a little
+shots, shot_labels = np.clip(images[thing] + noise, 0, 255), labels[thing]
 rows = np.random.default_rng(0).permutation(4000)
 train_rows, val_rows = rows[:3200], rows[3200:]
 
 # %%
 patient = network()
 patient.compile(optimizer="adam", loss="sparse_categorical_crossentropy", metrics=["accuracy"])
-patient.fit(shots[train_rows], labels[thing[train_rows]], epochs=12, verbose=0)
-loss, promised = patient.evaluate(shots[val_rows], labels[thing[val_rows]], verbose=0)
-loss, in_use = patient.evaluate(*validation, verbose=0)
+patient.fit(shots[train_rows], shot_labels[train_rows], epochs=12, verbose=0)
+loss, promised = patient.evaluate(shots[val_rows], shot_labels[val_rows], verbose=0)
+loss, in_use = patient.evaluate(val_images, val_labels, verbose=0)
 print(f"Its validation set: {promised:.1%}, new things: {in_use:.1%}")
 
 # %% [markdown]
@@ -270,7 +277,8 @@ print(f"Its validation set: {promised:.1%}, new things: {in_use:.1%}")
 # make its score true.
 #
 # Name the fault. Then write a function `honest_split(thing)` that returns the positions of the
-# pictures for training and for validation, with about a fifth for validation.
+# pictures for training and for validation, with about a fifth for validation. The check also tries
+# `thing` arrays of other lengths, in other orders.
 
 # %% tags=["exercise"]
 # <solution>
@@ -299,14 +307,13 @@ check("B.case_6", fault, honest_split)
 
 # %%
 photos = [
-    Image.fromarray(255 - image[..., 0]).resize((112, 112)).convert("RGB")
-    for image in validation[0]
+    Image.fromarray(255 - image[..., 0]).resize((112, 112)).convert("RGB") for image in val_images
 ]
 show_images([np.array(photo) for photo in photos[:10]], title="What the app gets")
 
 # %%
 batch = np.array([photo.convert("L").resize((28, 28)) for photo in photos])[..., None]
-loss, in_the_app = healthy.evaluate(batch, validation[1], verbose=0)
+loss, in_the_app = healthy.evaluate(batch, val_labels, verbose=0)
 print(f"In the app: {in_the_app:.1%}")
 
 # %% [markdown]

@@ -25,6 +25,7 @@ MISTAKES = {
         f"{PAIRS}.shuffle(n).batch(n)": "whole count",
         f"{PAIRS}.shuffle(999).batch(10)": "should hold 8",
         f"{PAIRS}.shuffle(999).batch(n).repeat()": "never ends",
+        f"{PAIRS}.shuffle(999).batch(n, drop_remainder=True)": "shorter batch",
         f"{PAIRS}.shuffle(999).batch(n).repeat(2)": "more than once",
         f"{PAIRS.replace('(x, y)', '(y, x)')}.shuffle(999).batch(n)": "Swap",
         f"{PAIRS.replace('(x, y)', '(x / 255, y)')}.shuffle(999).batch(n)": "pixels have changed",

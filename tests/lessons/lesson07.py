@@ -20,6 +20,8 @@ MISTAKES = {
     "07.app_file": {
         trained("inner", fit=None) + "app_file = to_tflite(inner)": "should take (280, 280, 1)",
         trained("inner") + BEHIND.format("layers.AveragePooling2D(10)"): "Invert",
+        trained("inner")
+        + BEHIND.format("layers.MaxPooling2D(10), layers.Rescaling(-1, 255)"): "mean",
     },
 }
 

@@ -1,6 +1,7 @@
 def run(fault, optimizer="'adam'", data="images, labels"):
     return (
-        f"fault, model = {fault!r}, network()\n"
+        f"fault = {fault!r}\n"
+        "model = model_1 = model_2 = model_3 = model_4 = network()\n"
         f"model.compile({optimizer}, 'sparse_categorical_crossentropy')\n"
     ) + (f"model.fit({data}, epochs=3, verbose=0)" if data else "")
 

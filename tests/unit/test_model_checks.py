@@ -70,6 +70,7 @@ def test_a_report_is_held_to_the_model():
 
     for weakest in (ranked[0], clothes.LABELS[ranked[0]]):
         assert f"{right.mean():.1%}" in report(right.mean() + margin, weakest)
+    assert report((right.mean() + margin).round(2), ranked[0])
     for interval, weakest, told in (
         (right.mean() + margin + 0.02, ranked[0], "another set"),
         (right.mean() + margin / 2, ranked[0], "wrong width"),
