@@ -27,7 +27,16 @@ ONCE = {
     "pipelines": ["pipelines"],
     "tutorial": ["cats_dogs --recipe tutorial"],
     "memory": [f"own_photos --make {n}" for n in ("2500", "25000", "200 --size 4032 3024")],
-    "photo-quality": [f"photo_quality {what}" for what in ("quality", "labels", "series")],
+    "photo-quality": [
+        f"photo_quality {what}"
+        for what in (
+            "quality",
+            "quality --per-class 15",
+            "labels",
+            "labels --per-class 15",
+            "series",
+        )
+    ],
     "lessons": ["lessons"],
     "tasks": ["tasks"],
 }
