@@ -21,6 +21,7 @@ LEFT_OUT = "[These photos may not be republished. Run the lesson to see them.]\n
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _OVERWRITTEN = re.compile(r"^.*[\r\x08]", re.M)
 _KERAS_BAR = re.compile(r"^ *(\d+)/\1 ━+ \S+ \S+/step(?: - |\n)", re.M)
+_TITLE = re.compile(r'(?<=[(\[= ])"([A-Z][a-z][^"\n]*)"')
 _TQDM_BAR = re.compile(r"^.*\d+%\|.*\|.*\n?", re.M)
 
 
@@ -68,6 +69,9 @@ def tidy_outputs(cell: Any, aliases: dict[str, str]) -> Iterator[Any]:
         data.get(RESULTS_TYPE, {}).pop("summary", None)  # for `course run`; it names local folders
         if "image/png" in data:
             data["image/png"] = _smaller_png(data["image/png"])
+            # A lesson without course_utils.plots has no alt text, but its titles are in the cell.
+            if titles := _TITLE.findall(cell.source):
+                output.metadata.setdefault("image/png", {}).setdefault("alt", "; ".join(titles))
         for kind in data.keys() & {"text/plain", "text/html", "text/markdown"}:
             data[kind] = tidy_text(data[kind], aliases)
         yield output

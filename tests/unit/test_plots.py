@@ -7,7 +7,10 @@ import numpy as np
 import pytest
 from IPython.core.formatters import DisplayFormatter
 from IPython.display import DisplayHandle
+from matplotlib.figure import Figure
+from nbformat.v4 import new_code_cell, new_output
 
+from course_tools.authoring.publishing import tidy_outputs
 from course_utils.plots import style, training
 from course_utils.plots.images import show_images
 from course_utils.plots.style import allow_names
@@ -90,3 +93,14 @@ def test_every_figure_in_a_notebook_gets_alt_text(monkeypatch):
         "Two. a; b c",
         "By hand. MB against time",
     ]
+
+
+def test_a_figure_from_a_lesson_without_the_helpers_is_published_with_its_title():
+    png = style.as_output(Figure((1, 1)))[0]["image/png"]
+    plain, described = (
+        new_output("display_data", {"image/png": png}, metadata=metadata)
+        for metadata in ({}, {"image/png": {"alt": "Its own"}})
+    )
+    cell = new_code_cell('axis.set(title="Five ways", xlabel="score")', outputs=[plain, described])
+    alts = [output.metadata["image/png"]["alt"] for output in tidy_outputs(cell, {})]
+    assert alts == ["Five ways", "Its own"]
