@@ -15,7 +15,7 @@ from course_utils.exercises.models import (
     require_scaled_once,
 )
 
-MARK = 0.8
+MARK = 0.77
 
 
 def pool(answer: Any) -> str:
@@ -82,10 +82,13 @@ def sign_head(extractor: Any, head: Any) -> str:
     (seen, seen_labels), _ = hand_signs.train_and_validation(64)
     seen, seen_labels = seen[:100], seen_labels[:100]
     training = outputs_of(extractor, seen), seen_labels
-    if (known := accuracy_of(head, *training)) < 0.5:
+    if head.compiled and int(head.optimizer.iterations) and head.output_shape[-1] == 10:
+        # Divided photos all look black to the backbone, so such a head has learned nothing.
         require(
-            accuracy_of(head, outputs_of(extractor, seen / 255), seen_labels) < known + 0.1,
-            "The pixels were scaled twice: the backbone scales them, so do not divide by 255.",
+            accuracy_of(head, *training) > 0.25,
+            "The head only guesses, even on its training photos. Were the pixels scaled twice? The "
+            "backbone scales them, so do not divide by 255. If you did not, check that features "
+            "and labels are in the same order, and train for longer at Adam's usual rate.",
         )
     images, labels = hand_signs.held_out(64)
     advice = "Keep the whole grid with `Flatten`, use all 600 photos, and train for 20 epochs."

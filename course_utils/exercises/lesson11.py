@@ -100,7 +100,7 @@ def from_shards(model: Any) -> str:
         "It is not trained: run `fit`, or your own loop, before the check.",
     )
     answers = np.bincount(outputs_of(model, held_out[0]).argmax(axis=1), minlength=10)
-    if (used := np.sum(answers > 10)) <= 6:
+    if (used := np.sum(answers > 10)) <= 7:
         require_scaled_once(model)
         raise Wrong(
             f"Nearly all its answers fall in {used} of the 10 classes. That happens when a model "

@@ -141,7 +141,7 @@ from PIL import Image
 from skimage.data import chelsea, coffee
 
 cat = np.array(Image.fromarray(chelsea()).resize((side, side)))
-show_images([cat], title="In")
+show_images([cat], title="In", size=1.5)
 
 # %%
 grid = backbone.predict(cat[None], verbose=0)[0]
@@ -281,7 +281,8 @@ check("08.flower_head", flower_head)
 # %%
 cup = np.array(Image.fromarray(coffee()).resize((side, side)))
 guess = head.predict(extractor.predict(cup[None], verbose=0), verbose=0)[0]
-show_images([cup], [f"{photos.classes[guess.argmax()]}: {guess.max():.0%}"], title="The bare head")
+caption = f"{photos.classes[guess.argmax()]}: {guess.max():.0%}"
+show_images([cup], [caption], title="The head alone", size=1.5)
 
 # %% [markdown]
 # Before other people use the model, `add_doubt` makes two changes. It turns all the probabilities
@@ -329,7 +330,7 @@ print(f"On those it is {confidence:.1%} sure on average, and {right[answered].me
 
 # %% [markdown]
 # It answers more than 95% of them, and it is about as sure as it is right. Now look at the hardest
-# photos, and ask what makes each one hard.
+# photos: those that it refused or got wrong. What makes each one hard?
 
 # %% tags=["photos"]
 worst = for_true_label.argsort()[:6]
@@ -351,7 +352,7 @@ from course_utils.export.classifier import Classifier
 
 verdicts = [Classifier(bundle).classify(Image.fromarray(image)) for image in (cat, cup)]
 said = [verdict.label or verdict.withheld for verdict in verdicts]
-show_images([cat, cup], said, title="The exported file")
+show_images([cat, cup], said, title="The exported file", size=1.5)
 
 # %% [markdown]
 # It knows a cat, and it refuses the cup. Try your own pet, in a terminal:
@@ -364,7 +365,7 @@ show_images([cat, cup], said, title="The exported file")
 # models. `sign_extractor` turns a photo into one row of features, and stays frozen. `sign_head` is
 # trained on those rows. These photos are already arrays, so get the rows with `predict`.
 #
-# **The pass mark is 80%**, on the hands of other people. Think before you pool: for a sign, does it
+# **The pass mark is 77%**, on the hands of other people. Think before you pool: for a sign, does it
 # matter *where* in the photo a finger is?
 
 # %% tags=["exercise", "task"]

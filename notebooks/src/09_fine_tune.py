@@ -138,7 +138,8 @@ print(f"{backbone.count_params():,} of {resnet.count_params():,} parameters kept
 backbone.trainable = False
 model = keras.Sequential([keras.Input((96, 96, 3)), *augment, backbone, layers.Flatten()])
 model.add(layers.Dense(10, activation="softmax"))
-model.compile("adam", LOSS, metrics=["accuracy"])
+head_rate = keras.optimizers.schedules.CosineDecay(0.001, epochs * len(few))
+model.compile(keras.optimizers.Adam(head_rate), LOSS, metrics=["accuracy"])
 
 # %%
 curves = live_curves("Step 1: only the head learns")
@@ -339,7 +340,7 @@ hub_model.add(layers.Flatten())
 hub_model.add(layers.Dense(10, activation="softmax"))
 
 # %%
-hub_model.compile("adam", LOSS, metrics=["accuracy"])
+hub_model.compile(keras.optimizers.Adam(head_rate), LOSS, metrics=["accuracy"])
 hub_model.fit(few, epochs=epochs, verbose=0)
 hub_accuracy = hub_model.evaluate(*validation, verbose=0)[1]
 print(f"A head on the frozen module: {hub_accuracy:.1%}")
@@ -371,7 +372,7 @@ check("09.standardise", standardise)
 # mark is 82%** on other digits, which a head alone does not reach. The check also looks inside: the
 # backbone must have learned, and its BatchNorm averages must be unchanged.
 #
-# This is practice for the steps. On digits, a small CNN from scratch would do better.
+# This is practice for the steps. On digits, a small CNN from scratch does at least as well.
 
 # %% tags=["exercise", "task"]
 (digits, digit_labels), _ = mnist.train_and_validation(1_500)

@@ -78,6 +78,25 @@ def test_09_unfreeze_frees_every_backbone_and_holds_batch_norm(name):
     assert not [weights.path for weights in changed if weights.name.startswith("moving_")]
 
 
+def test_09_hub_layer_trains_a_module_only_when_unfrozen(tmp_path):
+    module = tf.train.Checkpoint(weight=tf.Variable([2.0]))
+    module.trainable_variables = [module.weight]
+    module.__call__ = tf.function(lambda pixels, training: pixels * module.weight)
+    module.__call__.get_concrete_function(tf.TensorSpec((None, 1)), False)
+    tf.saved_model.save(module, str(tmp_path))
+    loaded = tf.saved_model.load(str(tmp_path))
+    names = {"keras": keras, "layers": keras.layers}
+    exec(lessons("09")[0].code("hub-layer"), names)
+    layer = names["HubLayer"](loaded)
+    model = keras.Sequential([keras.Input((1,)), layer, keras.layers.Dense(1)])
+
+    for trainable in (False, True):
+        layer.trainable = trainable
+        model.compile("sgd", "mse")
+        model.train_on_batch(np.ones((2, 1)), np.full((2, 1), 9.0))
+        assert (loaded.weight[0] != 2) == trainable
+
+
 @pytest.mark.parametrize(("gpus", "kind"), [(0, "CPU"), (1, "CPU"), (2, "GPU")])
 def test_11_has_two_replicas_with_any_number_of_gpus(gpus, kind):
     def list_logical_devices(asked):
