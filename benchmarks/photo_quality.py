@@ -1,4 +1,4 @@
-"""What lesson 10's models are worth, measured through the exported file on photos they never saw.
+"""What the photo models are worth, through the exported file, on photos that they never saw.
 
 It needs the flowers, the cats and dogs and the cases of series in COURSE_DATA.
 """
@@ -17,11 +17,14 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.commands import COURSE, seconds
 from course_tools.authoring.sources import lessons
 from course_utils import backbones
 from course_utils.data import hand_signs
+from course_utils.data.cats_dogs import find_cats_and_dogs
 from course_utils.data.images import open_image
-from course_utils.export.classifier import Classifier
+from course_utils.export.bundle import read_bundle
+from course_utils.export.classifier import Classifier, Prediction
 from course_utils.runtime import paths
 
 FOLDS, STRANGERS, PLANTED = 5, 40, 0.05  # strangers are per fold and per other set
@@ -86,10 +89,13 @@ def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
 def quality(name: str, per_class: int | None) -> dict[str, Any]:
     others = photo_sets()
     own, strange, claimed, chosen = [], defaultdict(list), [], Counter[str]()
+    fifths = []
     for fold, (training, held_out) in enumerate(folds(others.pop(name), per_class)):
         lesson = train_on(training, [file.parent.name for file in training])
         classify = Classifier(lesson["bundle"]).classify
-        own += [(classify(open_image(file)), file.parent.name) for file in held_out]
+        answers = [(classify(open_image(file)), file.parent.name) for file in held_out]
+        own += answers
+        fifths.append(round(float(np.mean([a.best == label for a, label in answers])), 3))
         for other, files in others.items():
             for file in np.random.default_rng(0).permutation(np.array(files))[fold::FOLDS][
                 :STRANGERS
@@ -97,10 +103,14 @@ def quality(name: str, per_class: int | None) -> dict[str, Any]:
                 strange[other].append(classify(open_image(file)).withheld == "none of these")
         claimed.append(lesson["accuracy"])
         chosen[f"{lesson['key']}, {len(lesson['tflite']) / 1e6:.1f} MB"] += 1
+    shares = {"claimed": round(float(np.mean(claimed)), 4), **summary(own, strange)}
+    return {"chosen": chosen, "right_in_each_fifth": fifths, **shares}
+
+
+def summary(own: list[tuple[Prediction, str]], strange: dict[str, list[bool]]) -> dict[str, float]:
     right = np.array([answer.best == label for answer, label in own])
     confidence = np.array([answer.confidence for answer, _ in own])
     shares = {
-        "claimed": np.mean(claimed),
         "best_is_right": right.mean(),
         "own_not_refused": np.mean([answer.withheld != "none of these" for answer, _ in own]),
         "not_sure": np.mean([answer.withheld == "not sure" for answer, _ in own]),
@@ -108,7 +118,22 @@ def quality(name: str, per_class: int | None) -> dict[str, Any]:
         "calibration_error": calibration_error(confidence, right),
         **{f"refused {other}": np.mean(refused) for other, refused in strange.items()},
     }
-    return {"chosen": chosen} | {key: round(float(share), 4) for key, share in shares.items()}
+    return {key: round(float(share), 4) for key, share in shares.items()}
+
+
+def cats_and_dogs() -> dict[str, float]:
+    """Lesson 08's model, on its 1,000 test photos."""
+    seconds([*COURSE, "run", "08", "--out", str(paths.output())])
+    classify = Classifier(read_bundle(paths.models() / "cats-vs-dogs")).classify
+    test = sorted(find_cats_and_dogs().folder.glob("validation/*/*.jpg"))
+    strange = {
+        name: [
+            classify(open_image(f)).withheld == "none of these" for f in files[:: len(files) // 250]
+        ]
+        for name, files in photo_sets().items()
+        if name != "pets"
+    }
+    return summary([(classify(open_image(file)), file.parent.name) for file in test], strange)
 
 
 def planted_errors(name: str, per_class: int | None) -> dict[str, int]:
@@ -129,7 +154,7 @@ def planted_errors(name: str, per_class: int | None) -> dict[str, int]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["quality", "labels", "series"])
+    parser.add_argument("what", choices=["quality", "labels", "series", "cats"])
     parser.add_argument("--per-class", type=int, help="train on only so many photos of each class")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as output:
@@ -137,6 +162,8 @@ def main() -> None:
         if args.what == "series":
             cases = sorted((paths.extra_data() or Path()).glob("cases/series/*"))
             figures: dict[str, Any] = {case.name: run_lesson(case)["report"] for case in cases}
+        elif args.what == "cats":
+            figures = cats_and_dogs()
         else:
             measure = quality if args.what == "quality" else planted_errors
             figures = {name: measure(name, args.per_class) for name in photo_sets()}

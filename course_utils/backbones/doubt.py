@@ -9,9 +9,10 @@ from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
 PHOTOS_PER_PROTOTYPE, MOST_PROTOTYPES = 10, 8  # in each class
-# The line lies a quarter below the least familiar twentieth of the photos. It is capped, or photos
-# that are all alike would have the same thing refused in another light.
-PERCENTILE, SLACK, HIGHEST_LINE = 5, 0.75, 0.65
+# The line lies a quarter below the least familiar twentieth of the photos. It is not let down to
+# where strangers lie, unless those photos are there too. It is capped, or photos that are all alike
+# would have the same thing refused in another light.
+PERCENTILE, SLACK, LOW_LINE, HIGHEST_LINE = 5, 0.75, 0.23, 0.65
 _STRANGERS = 0.5  # with MobileNet; with DINOv2 they stay under 0.3
 _STEEPNESS = 300  # from refused to answered within 0.01 on either side of the line
 
@@ -66,7 +67,8 @@ def find_familiar(features: NDArray, labels: NDArray, folds: NDArray) -> Familia
         judged = ~rest & np.isin(labels, labels[rest])
         if judged.any():
             found += list((rows[judged] @ _prototypes(rows[rest], labels[rest]).T).max(axis=1))
-    line = min(SLACK * np.percentile(found or [1], PERCENTILE), HIGHEST_LINE)
+    edge = np.percentile(found or [1], PERCENTILE)
+    line = np.clip(SLACK * edge, min(LOW_LINE, edge), HIGHEST_LINE)
     return Familiar(_prototypes(rows, labels), np.array(found, np.float32), float(line))
 
 

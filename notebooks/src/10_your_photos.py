@@ -392,8 +392,9 @@ show_images(pictures, captions, title="The worst answers")
 # being hard: that improves the score and not the model.
 
 # %% tags=["recipe"]
-sure = pd.Series(belief[answers == labels]).quantile(0.25)  # most right answers are this sure
-suspects = [i for i in belief.argsort() if belief[i] < 0.1 and probabilities[i].max() > sure]
+usual = pd.Series(belief[answers == labels]).quantile(0.25)  # most right answers are this sure
+sure = probabilities.max(axis=1) > max(usual, 0.85)
+suspects = [i for i in belief.argsort() if belief[i] < 0.1 and sure[i]]
 print(f"Likely wrong labels: {len(suspects)}")
 for i in suspects[:20]:
     print(f"  {learning[i].name} looks like {classes[answers[i]]}")
@@ -555,8 +556,8 @@ colab.download(app)
 # **Consent.** Ask people before you photograph them, and say what the model is for. If someone
 # changes their mind, remove their photos, train again, and delete the earlier models in `previous`.
 #
-# **Bias.** A model works best on what it has seen most. Our hand signs come from one school, on one
-# kind of background. The score says nothing about other ages, skin tones or rooms. Test each group
+# **Bias.** A model works best on what it has seen most. Our hand signs come from one school, on
+# plain backgrounds. The score says nothing about other ages, skin tones or rooms. Test each group
 # of users separately, and say who is missing.
 #
 # **What you give away.** Anyone who opens the app can download the model. It holds no photos, but
