@@ -64,7 +64,9 @@ def require_scaled_once(model: Any) -> None:
 
 
 def outputs_of(model: Any, images: Any) -> Any:
-    batches = np.array_split(np.asarray(images, np.float32), len(images) // 250 + 1)
+    images = np.asarray(images, np.float32)
+    # By bytes, as Keras holds every layer's output, and a photo's are large.
+    batches = np.array_split(images, min(images.nbytes // 2_000_000 + 1, len(images)))
     return np.concatenate([model(batch, training=False) for batch in batches])
 
 

@@ -53,7 +53,8 @@ from course_utils.runtime import colab, paths
 # This is where we are going:
 
 # %%
-display.Image(paths.NOTEBOOKS / "images" / "app.png", width=640)
+description = "The app reading a drawn 3, a small 7 in a corner, and a 5 on ruled paper"
+display.Image(paths.NOTEBOOKS / "images" / "app.png", width=640, alt=description)
 
 # %% [markdown]
 # There are two ways to build such a thing. The phone could send each picture to a computer of
@@ -178,7 +179,7 @@ pad.onpointermove = (event) => {
 
 # %% tags=["page"]
 predicting = """
-const model = await tf.loadLayersModel("model.json");
+const model = await tf.loadLayersModel("./model.json");
 
 pad.onpointerup = () => tf.tidy(() => {                  // tidy frees the memory afterwards
   const grey = tf.browser.fromPixels(pad, 1).toFloat();  // 280 x 280 x 1
