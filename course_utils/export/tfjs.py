@@ -93,6 +93,6 @@ def to_tfjs(model: Any) -> dict[str, bytes]:
 
 
 def write_tfjs(model: Any, folder: str | Path) -> Path:
-    """Write the model for `tf.loadLayersModel("model.json")`, with TensorFlow.js beside it."""
+    """Write the model for `tf.loadLayersModel("./model.json")`, with TensorFlow.js beside it."""
     files = to_tfjs(model)
     return write_files(folder, {**files, "tf.min.js": runtimes.fetch("tf.min.js").read_bytes()})
