@@ -64,7 +64,8 @@ def show_channels(maps: Any, captions: Sequence[str] = (), *, title: str, most: 
     limit = float(np.abs(maps).max()) or 1.0  # every channel may be dead
     rows = math.ceil(len(maps) / 8)
     columns = math.ceil(len(maps) / rows)
-    size = min((WIDTH - 1) / columns, 2)
+    longest = max(map(len, captions), default=0)
+    size = min(max((WIDTH - 1) / columns, 0.08 * longest + 0.15), 8 / columns, 2)
     figure, axes = plt.subplots(
         rows, columns, figsize=(columns * size + 1, rows * (size + 0.2) + 0.5), squeeze=False
     )
