@@ -87,7 +87,7 @@ def bursts(held_back: Any, model: Any, estimate: Any) -> str:
     )
     images, labels = (part[:1000] for part in clothes.train_and_validation()[0])
     training = images[~tested], labels[~tested]
-    accuracy = require_accuracy(model, training, clothes.held_out(), 0.7, "Train for more epochs.")
+    accuracy = require_accuracy(model, training, clothes.held_out(), 0.75, "Train for more epochs.")
     require(
         np.ndim(estimate) == 0 and 0 <= estimate <= 1,
         "`estimate` should be one number from 0 to 1: the accuracy, without the loss.",
@@ -98,8 +98,9 @@ def bursts(held_back: Any, model: Any, estimate: Any) -> str:
         f"Your estimate is {estimate:.0%}, but the model gets about {on_held_back:.0%} of the "
         "held-back pictures right. Measure it on those.",
     )
+    chance = 2.5 * np.sqrt(accuracy * (1 - accuracy) * (1 / tested.sum() + 1 / 1000))
     require(
-        estimate < accuracy + 0.11,
+        estimate < accuracy + chance,
         f"You estimate {estimate:.0%}, and new clothes give {accuracy:.0%}. Did the model train on "
         "the held-back pictures too? Give `fit` only `images[~held_back]`.",
     )

@@ -318,7 +318,7 @@ luck *= len(sample) / len(learning)  # photos outside the trial had no part in t
 # Now the winner gets all the photos. Each series has one vote, in the score and in its interval.
 
 # %% tags=["recipe"]
-features = features_of(learning, key)
+features = small_features if key == small else features_of(learning, key)
 rows = pooled(features, pooling)
 scores = cross_validate(rows, labels, folds, alpha)
 answers = scores.argmax(axis=1)
@@ -574,7 +574,7 @@ colab.download(app)
 # - `shop_model`: a Keras model trained on the others. It takes pixels of 0 to 255.
 # - `estimate`: its accuracy on the held-back pictures.
 #
-# To pass, the model must get **70%** of new clothes right, and your estimate must be honest.
+# To pass, the model must get **75%** of new clothes right, and your estimate must be honest.
 
 # %% tags=["exercise", "task"]
 (pieces, kinds), _ = clothes.train_and_validation()
