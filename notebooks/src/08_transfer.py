@@ -50,7 +50,8 @@ from course_utils.plots.training import live_curves, show_bars, show_curves
 # ## Photos in folders
 #
 # The photos come from Petfinder.com, by way of Microsoft Research, and the first run downloads 68
-# MB. If that fails, the next cell says so, and the lesson goes on with photos of hand signs.
+# MB. If that fails, the next cell says so, and the lesson goes on with photos of hand signs. Your
+# scores and your model's name will then differ from those in the text.
 #
 # Each class is a folder, and the folder's name is the label. `read_photos` opens every file, so
 # that a damaged one cannot stop training half-way. The download has 2,000 photos for training, from
@@ -178,7 +179,7 @@ check("08.pool", pool)
 
 # %% tags=["recipe"]
 extractor = keras.Sequential([backbone, layers.GlobalAveragePooling2D()])
-precision = BACKBONES[backbone_name].precision
+precision = BACKBONES[backbone_name].precision  # the kind of quantisation that suits it
 train_features = cached_features(extractor, photos.train, precision)
 val_features = cached_features(extractor, photos.validation, precision)
 print(train_features.shape)
@@ -208,7 +209,7 @@ plt.show()
 #
 # Similar photos have similar features, which is how searching by image works. Given a row of
 # features for each photo, and the features of a new one, return the position of the nearest row.
-# The distance between two rows is Pythagoras with more sides: subtract, square, add up, and take
+# The distance between two rows is found like this: subtract, square, add up, and take
 # the root.
 
 
@@ -309,7 +310,7 @@ test_labels = labels_of(photos.test)
 test_images = (photo_pixels(photo.path, side) for photo in photos.test)  # opened one at a time
 probabilities = LiteModel(tflite, threads=2).predict(test_images)
 for_true_label = probabilities[np.arange(len(test_labels)), test_labels]
-right = (probabilities.argmax(axis=1) == test_labels) & (for_true_label > 0)
+right = (probabilities.argmax(axis=1) == test_labels) & (for_true_label > 0)  # 0 is a refusal
 
 # %%
 from scipy.stats import binomtest
@@ -408,7 +409,7 @@ check("08.sign_head", sign_extractor, sign_head)
 # %% [markdown] tags=["quiz"]
 # **3. You show the exported model a horse. What does it say?**
 # - [ ] "Horse", because ImageNet has horses | We took off the layer that knew that name.
-# - [ ] 50% for each | Softmax alone might, but nothing makes it. It can be sure and wrong.
+# - [ ] 50% for each | Softmax need not share it equally. It can be sure and wrong.
 # - [x] Probably "none of these" | Its features are far from those of our pets. A close relative,
 #   such as a wolf, may still pass as a dog.
 

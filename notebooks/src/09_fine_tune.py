@@ -49,7 +49,12 @@ from course_utils.plots.training import live_curves, show_bars
 (signs, labels), (val_signs, val_labels) = hand_signs.train_and_validation(96)
 validation = val_signs[:limit], val_labels[:limit]
 rng = np.random.default_rng(seed)
-chosen = np.concatenate([rng.permutation(np.where(labels == sign)[0])[:5] for sign in range(10)])
+
+# %%
+chosen = []
+for sign in range(10):
+    positions = np.flatnonzero(labels == sign)
+    chosen.extend(rng.permutation(positions)[:5])
 show_images(signs[chosen[::5]], labels[chosen[::5]], title="One of the five photos of each sign")
 
 # %% [markdown]
@@ -66,7 +71,8 @@ LOSS = "sparse_categorical_crossentropy"
 # ## The score to beat
 #
 # A **baseline** is the simple method that a harder one must beat. Ours is a small CNN from scratch.
-# To be fair to it, we give it twice as many epochs as the backbone will get in all.
+# To be fair to it, we give it twice as many epochs as the backbone will get in all. (`*augment`
+# puts that list's layers in one by one.)
 
 # %%
 small = keras.Sequential([keras.Input((96, 96, 3)), layers.Resizing(48, 48), *augment])
@@ -150,7 +156,7 @@ after_step_1 = model.get_weights()
 # %% [markdown]
 # The head gets most of its training photos right, but does clearly worse on other hands.
 #
-# ## Step 2: unfreeze, but hold BatchNorm
+# ## Step 2: unfreeze, but keep BatchNorm frozen
 #
 # Here is the first trap. In a ResNet, each convolution is followed by batch normalisation, or
 # **BatchNorm**, which you met in lesson 05. That layer keeps running averages of what passes
@@ -251,8 +257,8 @@ show_bars(scores, title="Hand signs, from 50 photos", label="validation accuracy
 # the model ends up far worse than frozen: they wrecked what ImageNet had taught it. Losing old
 # skills to new training is called **catastrophic forgetting**.
 #
-# Fine-tuning does not always win. Hands on a plain background are simple, so with a few hundred
-# photos the small CNN catches up, as [lesson 12](12_without_helpers.ipynb) shows.
+# Fine-tuning does not always win. Hands on a plain background are simple, so with 600 photos a
+# small CNN passes 90% by itself, in [lesson 12](12_without_helpers.ipynb).
 #
 # | Your pictures | What to try |
 # |---|---|
@@ -288,6 +294,7 @@ check("09.really_helped", really_helped)
 # **TensorFlow Hub**, now part of Kaggle Models, is another source of backbones. A Hub **module** is
 # a SavedModel, as in lesson 06, that takes pixels from 0 to 1 and lists its weights. So that we
 # need no download, this cell packs our own backbone as one. You will seldom need to write it.
+# (`lambda` writes a short function with no name.)
 
 # %%
 model.set_weights(after_step_1)  # undo the damage
@@ -352,8 +359,8 @@ print(f"A head on the frozen module: {hub_accuracy:.1%}")
 # ### Exercise: feed a module what it expects
 #
 # The most common mistake with a borrowed model is the pixel range, and it raises no error. Hub
-# modules want 0 to 1, but say that a model's page reads: "scale the pixels to 0..1, subtract 0.45,
-# and divide by 0.225". Make one layer that does all three to pixels of 0 to 255.
+# modules want 0 to 1. Suppose that another model's page says: "scale the pixels to 0..1, subtract
+# 0.45, and divide by 0.225". Make one layer that does all three to pixels of 0 to 255.
 
 # %% tags=["exercise"]
 # <solution>
@@ -398,8 +405,9 @@ digit_model.fit(digits, digit_labels, batch_size=50, epochs=3, verbose=2)
 check("09.fine_tune", digit_model)
 # hint: Step 1: the backbone, `GlobalAveragePooling2D` and a dense layer. Compile, and fit for two
 #   epochs. You need no augmentation.
-# hint: Step 2: copy the lines of `unfreeze` into this cell. Step 3: compile again, with a learning
-#   rate of about 0.0003, and fit for three epochs.
+# hint: Step 2: copy the lines of `unfreeze` into this cell, and change `backbone` to
+#   `digit_backbone`. Step 3: compile again, with a learning rate of about 0.0003, and fit for three
+#   epochs.
 
 # %% [markdown]
 # ## Quiz
@@ -416,7 +424,7 @@ check("09.fine_tune", digit_model)
 # Why?**
 # - [ ] The rate is too small | Then little would change, either way.
 # - [ ] It is overfitting | That takes time, and this happened at once.
-# - [x] BatchNorm is free | Its averages change whatever the learning rate.
+# - [x] BatchNorm is not frozen | Its averages change whatever the learning rate.
 
 # %% [markdown] tags=["quiz"]
 # **3. Where would you expect fine-tuning to help most?**
@@ -428,7 +436,8 @@ check("09.fine_tune", digit_model)
 # ## Recap
 #
 # - The functional API builds models with branches, such as a residual block.
-# - Train the head first. Then unfreeze, hold BatchNorm, lower the learning rate, and compile again.
+# - Train the head first. Then unfreeze, keep BatchNorm frozen, lower the learning rate, and compile
+#   again.
 # - Fine-tuning pays when your pictures are unlike the backbone's. Compare it with a baseline, and
 #   believe only gains larger than luck.
 # - A Hub module is a SavedModel that lists its variables. A short layer puts it in a Keras model.

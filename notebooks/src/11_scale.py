@@ -102,7 +102,8 @@ print(f"{len(images):,} digits in {len(files)} shards, {size / 1e6:.0f} MB in al
 
 # %% [markdown]
 # To **parse** a record is to turn its bytes back into numbers. A record does not know its image's
-# shape, so we supply that. This function takes one record or a whole batch.
+# shape, so we supply that. This function takes one record or a whole batch, and a pipeline's `map`
+# applies it to every item.
 
 
 # %% tags=["records"]
@@ -401,7 +402,7 @@ show_images(batch["image"], captions, title="Photos read from the builder's shar
 show_diagram("data-parallel")
 
 # %% [markdown]
-# The picture's two workers are our replicas.
+# The picture calls each replica a worker.
 #
 # A **strategy** arranges all this. `MirroredStrategy` is the one for the devices in one computer.
 # We use your GPUs if you have two or more, and otherwise our two logical CPUs.

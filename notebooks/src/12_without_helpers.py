@@ -64,7 +64,7 @@ from keras import layers
 # `image_dataset_from_directory` finds the photos, labels each by its folder, resizes them and makes
 # a tf.data pipeline. It also sets aside the share that `validation_split` gives. A usual share is
 # 0.3. We set aside 0.7, which leaves about 600 photos for training: as many as you might take
-# yourself.
+# yourself. For your own folder, change it to 0.3.
 
 # %%
 training, set_aside = keras.utils.image_dataset_from_directory(
@@ -75,7 +75,9 @@ print(class_names)
 
 # %% [markdown]
 # Label 0 means the first of these names, and so on. Keras makes no test set, so we cut the photos
-# that it set aside in two. `take` keeps the first batches, and `skip` keeps the others.
+# that it set aside in two. `take` keeps the first half of the batches, and `skip` keeps the rest.
+# That takes two batches or more, so for a folder of under 200 photos, use `batch_size=8`. `cache`
+# keeps them in memory, so that the files are read only once.
 
 # %%
 half = len(set_aside) // 2
@@ -175,7 +177,7 @@ check("12.broken_files", broken_files)
 # This CNN has no softmax at the end. It gives **logits**: the raw scores that go *into* softmax,
 # which can be any numbers. You will see this in much code online. The loss then applies softmax
 # itself, and `from_logits=True` tells it to. Forget that, and you get no error, only a model that
-# learns badly.
+# learns badly. (The `*` below puts a list's layers in one by one.)
 
 
 # %%
@@ -309,7 +311,8 @@ print("multiply by", np.round(preprocessing.scale, 4), "and add", np.round(prepr
 
 # %% [markdown]
 # So it wants red, green and blue each scaled to about -2 to 2. As in lesson 08, we compute the
-# frozen features once, here with `cache`, and train a head on them.
+# frozen features once, here with `cache`, and train a head on them. `map` applies a function to
+# every batch, and `lambda` writes a short function with no name.
 
 
 # %%
@@ -352,27 +355,34 @@ plt.show()
 # %% [markdown]
 # Neither mistake gave an error message. Forgetting in use ruins the model. Forgetting from the
 # start is harder to notice: the model learns, but makes many more mistakes than it should. To be
-# safe, make the preprocessing a layer of the model that you save:
-# `keras.Sequential([preprocessing, backbone, head])`. The models in `keras.applications` have the
-# same trap, and each family has its own `preprocess_input` function.
-#
-# ## Test once, and save
-#
-# The augmented CNN beats the frozen backbone here. ImageNet teaches little about counting fingers,
-# so always try a small network too. We choose the CNN, and only now use the test set.
+# safe, make the preprocessing a layer of the model that you save. The models in
+# `keras.applications` have the same trap, and each family has its own `preprocess_input` function.
 
 # %%
-model = keras.saving.load_model(results / "augmented.keras")
+whole = keras.Sequential([keras.Input((48, 48, 3)), preprocessing, backbone, head])
+whole.compile(loss=head.loss, metrics=["accuracy"])
+whole.save(results / "backbone.keras")
+
+# %% [markdown]
+# ## Test once, and save
+#
+# The augmented CNN beats the frozen backbone here. The backbone got only 48-pixel photos, and does
+# much better with larger ones, as in lesson 10. On everyday photos it will probably win. We choose
+# by validation score, and only now use the test set.
+
+# %%
+winner = max(["plain", "augmented", "backbone"], key=scores.get)
+model = keras.saving.load_model(results / f"{winner}.keras")
 loss, test_accuracy = model.evaluate(test, verbose=0)
-print(f"Test accuracy: {test_accuracy:.1%}")
+print(f"Test accuracy of the {winner} model: {test_accuracy:.1%}")
 
 # %% [markdown]
 # That is over 90%. It may be optimistic: Keras split the photos at random, so the same people's
 # hands are in every split. To know how it does on strangers, keep a folder of other people's hands
 # for the test.
 #
-# The checkpoint is already a whole saved model, such as `model.save("name.keras")` writes. But it
-# knows its classes only by number, so save their names beside it.
+# A checkpoint is a whole saved model, just as `save` writes. But a model knows its classes only by
+# number, so save their names beside it.
 
 # %%
 (results / "class_names.json").write_text(json.dumps(class_names))
@@ -387,7 +397,7 @@ print(sorted(file.name for file in results.iterdir()))
 # one.
 
 # %%
-model = keras.saving.load_model(results / "augmented.keras")
+model = keras.saving.load_model(results / f"{winner}.keras")
 names = json.loads((results / "class_names.json").read_text())
 
 file = Path(set_aside.file_paths[-1])  # a test photo; try one of your own
@@ -460,7 +470,8 @@ clothes_model.fit(to_learn, validation_data=to_check, epochs=6, callbacks=[keep_
 
 check("12.from_folder", clothes_file, clothes_names)
 # hint: Give `image_dataset_from_directory` the arguments `color_mode="grayscale"` and
-#   `image_size=(28, 28)`. Otherwise it makes colour pictures of 256 by 256.
+#   `image_size=(28, 28)`. Otherwise it makes colour pictures of 256 by 256. Set aside 0.1, and not
+#   0.7.
 # hint: `Rescaling`, one convolution with 32 filters, pooling, `Flatten` and a dense layer are
 #   enough. Train for about six epochs.
 # hint: Save with `ModelCheckpoint(clothes_file, ...)`, or with `.save(clothes_file)` after `fit`.

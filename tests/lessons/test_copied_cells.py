@@ -44,7 +44,11 @@ def test_12_runs_in_an_empty_program_on_another_folder(tmp_path):
         "sys.modules['course_utils'] = None",  # importing it now fails
         "folder = 'my_photos'",
     ]
-    program = "\n".join([*opening, teaching_code_of_12()])
+    ending = [
+        "reloaded = keras.saving.load_model(results / 'backbone.keras')",
+        "assert np.isclose(reloaded.evaluate(validation, verbose=0)[1], scores['backbone'])",
+    ]
+    program = "\n".join([*opening, teaching_code_of_12(), *ending])
     done = subprocess.run(
         [sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True
     )
