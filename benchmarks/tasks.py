@@ -23,9 +23,8 @@ def failures(lesson: Lesson, seed: int) -> list[str]:
         exec(read_exercise(cell.source).solved, names)
         if "task" in tags(cell):
             name, outcome, message = vars(verdicts[-1]).values()
-            print(
-                f"task {name}, seed {seed}, {time.process_time() - began:.0f} s: {outcome}. {message}"
-            )
+            seconds = time.process_time() - began
+            print(f"task {name}, seed {seed}, {seconds:.0f} s: {outcome}. {message}")
     return [f"{v.exercise}, seed {seed}" for v in verdicts if v.outcome != "right"]
 
 

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
+from course_utils.runtime import CourseError
+
 PHOTOS_PER_PROTOTYPE, MOST_PROTOTYPES = 10, 8  # in each class
 # The line lies a quarter below the least familiar twentieth of the photos. It is not let down to
 # where strangers lie, unless those photos are there too. It is capped, or photos that are all alike
@@ -110,6 +112,8 @@ def add_doubt(
     import keras
 
     *body, last = head.layers
+    if not isinstance(last, keras.layers.Dense):
+        raise CourseError("`add_doubt` needs a head whose last layer is `Dense`.")
     hidden, labels = validation
     for layer in body:
         hidden = layer(hidden, training=False)

@@ -96,7 +96,7 @@ def bursts(held_back: Any, model: Any, estimate: Any) -> str:
     require(
         abs(estimate - on_held_back) < 0.04,
         f"Your estimate is {estimate:.0%}, but the model gets about {on_held_back:.0%} of the "
-        "held-back pictures right. Measure it on those.",
+        "held-back pictures right. Measure it on those. Did you give the loss instead?",
     )
     chance = 2.5 * np.sqrt(accuracy * (1 - accuracy) * (1 / tested.sum() + 1 / 1000))
     require(
@@ -104,4 +104,4 @@ def bursts(held_back: Any, model: Any, estimate: Any) -> str:
         f"You estimate {estimate:.0%}, and new clothes give {accuracy:.0%}. Did the model train on "
         "the held-back pictures too? Give `fit` only `images[~held_back]`.",
     )
-    return f"You estimated {estimate:.0%}, and new clothes give {accuracy:.0%}. That is honest."
+    return f"You estimated {estimate:.0%}, and new clothes give {accuracy:.0%}. That is close."

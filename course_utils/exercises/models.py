@@ -121,6 +121,13 @@ def _require_trained_on_whole_pixels(model: Any, images: Any, labels: Any) -> No
         )
 
 
+def _has_taken_steps(model: Any) -> bool:
+    """Whether it, or a model inside it such as a head, has been through `fit`."""
+    optimizer = getattr(model, "optimizer", None)
+    inner = getattr(model, "layers", [])
+    return bool(optimizer and int(optimizer.iterations)) or any(map(_has_taken_steps, inner))
+
+
 def require_accuracy(
     model: Any,
     training: Labelled,
@@ -152,7 +159,7 @@ def require_accuracy(
     score = f"It gets {accuracy:.1%} of the held-out examples right, and needs {mark:.0%}."
     guessing = accuracy < 1 / classes + 0.15
     require(
-        not guessing or (model.compiled and int(model.optimizer.iterations)),
+        not guessing or _has_taken_steps(model),
         f"{score} It is not trained: call `compile` and then `fit` before the check.",
     )
     if are_pictures:

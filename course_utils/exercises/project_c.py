@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -53,15 +54,15 @@ def split(train: Any, validation: Any, field: Any) -> str:
         )
     pooling = keras.layers.GlobalAveragePooling2D()
     extractor = keras.Sequential([load_backbone("resnet-18", 96), pooling])
-    seen, *held_out = (
-        (cached_features(extractor, photos, "dynamic"), labels_of(photos))
-        for photos in (sorted(part, key=lambda photo: photo.name) for part in sets.values())
-    )
-    for name, part in zip(list(sets)[1:], held_out, strict=True):
-        leaked = np.mean(new_series(seen, part) == -1)
+    described = {}
+    for name, photos in sets.items():
+        photos = sorted(photos, key=lambda photo: photo.name)
+        described[name] = cached_features(extractor, photos, "dynamic"), labels_of(photos)
+    for earlier, later in combinations(sets, 2):
+        leaked = np.mean(new_series(described[earlier], described[later]) == -1)
         require(
             leaked < 0.25,
-            f"{leaked:.0%} of `{name}` look like other shots of a scene in `train_photos`. Keep "
+            f"{leaked:.0%} of `{later}` look like other shots of a scene in `{earlier}`. Keep "
             "each series in one set. If a class is all one scene, take photos of others.",
         )
     return (
@@ -118,7 +119,7 @@ def export(bundle: Any, validation: Any) -> str:
     require(
         accuracy >= MARK,
         f"The file gets {accuracy:.0%} of the validation photos right, and needs {MARK:.0%}. If "
-        "the Keras model does better, try a larger precision.",
+        'the Keras model does better, compute the features and export with "float16".',
     )
     classifier = Classifier(bundle)
     strangers = [Image.fromarray(getattr(skimage.data, name)()) for name in _STRANGERS]

@@ -78,13 +78,13 @@ allow_names(classes)
 print(album)
 
 # %%
-few = sorted(album.at_most(20).train, key=lambda photo: photo.label)
+few = sorted(album.at_most(20).train, key=lambda photo: photo.label)  # in order of class
 pictures = [photo_pixels(photo.path, 100) for photo in few]
 show_images(pictures, [classes[photo.label] for photo in few], title="Some of the photos")
 
 # %% [markdown]
-# The report shows a split like lesson 08's, which would leave 30% of the photos unused. We will
-# learn from all of them. Only a test folder that you made yourself is kept back.
+# The report shows a split like lesson 08's, but we will learn from all the photos. To keep some
+# back for a test, put your class folders inside two others, as in `train/basil` and `test/basil`.
 
 # %% tags=["recipe"]
 learning = album.for_learning
@@ -104,7 +104,8 @@ labels = labels_of(learning)
 # %% tags=["recipe"]
 def make_extractor(backbone):
     side = backbone.output_shape[1]
-    quarters = layers.AveragePooling2D(pool_size=side - side // 2, strides=side // 2)
+    half = side // 2
+    quarters = layers.AveragePooling2D(pool_size=side - half, strides=half)
     return keras.Sequential([backbone, quarters])
 
 
@@ -143,7 +144,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 
 def train_head(rows, labels, alpha):
-    targets = np.eye(len(classes))[labels]
+    targets = keras.utils.to_categorical(labels, len(classes))  # one-hot, as in lesson 01
     ridge = Ridge(alpha * rows.var(axis=0).sum())  # so that one alpha suits any backbone
     return ridge.fit(rows, targets, compute_sample_weight("balanced", labels))
 
@@ -233,9 +234,9 @@ if problem:
 # %% [markdown]
 # ### Exercise: link the look-alikes
 #
-# Here each row of `features` has length 1. `features @ features.T` multiplies every pair of rows
-# item by item and adds up. That is their **similarity**: 1 for identical rows. Return the pairs
-# `(i, j)`, with `i < j`, whose similarity is above `threshold`.
+# Here each row of `features` has **length** 1: its squares add up to 1. `features @ features.T`
+# multiplies every pair of rows item by item and adds up. That is their **similarity**: 1 for
+# identical rows. Return the pairs `(i, j)`, with `i < j`, whose similarity is above `threshold`.
 
 
 # %% tags=["exercise"]
@@ -255,7 +256,8 @@ check("10.near_copies", near_copies)
 #
 # No backbone is best for everything, so we hold a trial on up to 500 photos. Each **recipe** is a
 # backbone, a pooling (the mean of the quarters, or all four side by side) and an `alpha`. We scale
-# each row of features to length 1, which helps a little.
+# each row of features to length 1, which helps a little. In pandas, `groupby(series).mean()`
+# averages the photos of each series.
 
 # %% tags=["recipe"]
 poolings = {"mean": layers.GlobalAveragePooling2D(), "2 x 2": layers.Flatten()}
@@ -287,8 +289,9 @@ if not problem:
 # fingers are. On
 # flowers or pets, DINOv2 wins.
 #
-# A small model is quicker on a phone, so it gets a bonus of one point. But with very varied photos,
-# it cannot tell them from unrelated ones, and we will need that. Then it loses five points.
+# A small model is faster on a phone, so we add one point to its score. But on very varied photos it
+# cannot refuse unrelated pictures, which we need below. `can_refuse` tests that, and if it fails we
+# subtract five points instead.
 
 # %% tags=["recipe"]
 from course_utils.backbones.doubt import best_temperature, can_refuse
@@ -310,7 +313,12 @@ print(f"Chosen: {key}, {pooling}, alpha {alpha}")
 
 # %% tags=["recipe"]
 fold_of = trial.index % 5
-fair = [trial[choose(trial[fold_of != fold])][fold_of == fold] for fold in set(fold_of)]
+fair = []
+for fold in set(fold_of):
+    winner = choose(trial[fold_of != fold])
+    fair.append(trial[winner][fold_of == fold])
+
+# %% tags=["recipe"]
 luck = max(trial[key, pooling, alpha].mean() - pd.concat(fair).mean(), 0)
 luck *= len(sample) / len(learning)  # photos outside the trial had no part in the choice
 
@@ -370,7 +378,8 @@ if not problem:
     show_bars(confidence, title=f"A temperature of {temperature:.2f}", label="share")
 
 # %% [markdown]
-# Confidence now matches accuracy. When the best class gets under 60%, the app will say "not sure".
+# Confidence now matches accuracy. (If you got no score, do not trust the confidence either.) When
+# the best class gets under 60%, the app will say "not sure".
 #
 # ## Mistakes, yours and the model's
 #
@@ -410,10 +419,11 @@ scorer.set_weights([ridge.coef_.T / temperature, ridge.intercept_ / temperature]
 head = keras.Sequential([keras.Input(features.shape[1:]), scorer, layers.Softmax()])
 
 # %% [markdown]
-# If you gave a test folder, it reports now, without any photo from a series that we trained on.
+# If you gave a test folder, we score it now, without any photo from a series that we trained on.
 
 # %% tags=["recipe"]
-if test := album.given_test:
+test = album.given_test
+if test:
     test_series = new_series((small_features, labels), (features_of(test, small), labels_of(test)))
     test_right = pd.Series(np.argmax(head(features_of(test, key)), axis=1) == labels_of(test))
     test_votes = test_right.groupby(test_series).mean().drop(-1, errors="ignore")
@@ -509,13 +519,14 @@ plt.show()
 
 # %% [markdown]
 # The line is drawn below nearly all our own photos, and the strangers fall short of it.
-# `with_refusal` adds layers that do this same sum, and multiply the probabilities by 0 below the
-# line. Whatever is missing from 100% means "none of these".
+# `with_refusal` adds layers that do this same sum, and turn the probabilities down towards 0 below
+# the line. If they add up to less than 50%, the app says "none of these".
 #
 # ## Your app
 #
-# We join the head to the same `.tflite` that computed the features. So our score is the score of
-# the file that we export.
+# We join the head to the same `.tflite` that computed the features. So the app sees the very
+# features that we scored. Our score counts best guesses, including the few that the app will hold
+# back.
 
 # %% tags=["recipe"]
 from course_utils.backbones.exporting import export_photo_model
@@ -536,7 +547,7 @@ show_images(shown, said, title=f"Answers of the exported file ({len(tflite) / 1e
 
 # %% [markdown]
 # It names the signs, and refuses all three strangers. Things that look like your classes can still
-# get through. If that matters, add a class of them.
+# get through, such as the cat if your photos show pets. If that matters, add a class of them.
 #
 # The app goes on a phone as in lesson 07. When you have more photos, `course run 10 -p photos
 # FOLDER` repeats this lesson from a terminal. It keeps the earlier model and app, and says where.
@@ -574,7 +585,8 @@ colab.download(app)
 # - `shop_model`: a Keras model trained on the others. It takes pixels of 0 to 255.
 # - `estimate`: its accuracy on the held-back pictures.
 #
-# To pass, the model must get **75%** of new clothes right, and your estimate must be honest.
+# The pictures are in `images`, and their labels in `kinds`. To pass, the model must get **75%** of
+# new clothes right, and your estimate must be honest.
 
 # %% tags=["exercise", "task"]
 (pieces, kinds), _ = clothes.train_and_validation()

@@ -96,8 +96,10 @@ check("C.collection", album)
 # %% [markdown]
 # ## Milestone 2: split
 #
-# Make three lists of photos: `train_photos`, `val_photos` and `field_photos`. Every class must be
-# in each, and shots of one scene must stay together. Then leave the field test alone until the end.
+# Make three lists of photos: `train_photos`, `val_photos` and `field_photos`. Each needs five or
+# more photos of every class, and shots of one scene must stay together. Put only one shot of each
+# scene in `field_photos`. The check finds only shots that are nearly the same, so the rest is up to
+# you. Then leave the field test alone until the end.
 #
 # With the hand signs, think of each student as a scene. A student's ten photos have neighbouring
 # file numbers.
@@ -126,7 +128,9 @@ check("C.split", train_photos, val_photos, field_photos)
 # ## Milestone 3: train
 #
 # Build `model`, from pixels of 0 to 255 to a probability for each class, and reach **75%** on the
-# validation photos. Any method of the course is allowed. Try at least three ideas, and keep a log:
+# validation photos. Any method of the course is allowed, but keep the model in two parts: an
+# `extractor` that gives features, and a `head` that ends in a `Dense` layer. Milestone 4 needs
+# both. Try at least three ideas, and keep a log:
 #
 # | Trial | What I changed, and why | Validation accuracy | Keep it? |
 # |---|---|---|---|
@@ -160,7 +164,8 @@ check("C.model", model, train_photos, val_photos)
 # ## Milestone 4: export
 #
 # Save a `bundle` named "capstone", and write its app. The exported file must reach 75% too. It must
-# answer "none of these" to most unrelated pictures, and to few of your own.
+# answer "none of these" to at least 5 of the check's 8 unrelated pictures, and to at most 15% of
+# your own.
 #
 # Put the app on a phone, as in lesson 07, and try to fool it. Note what fools it.
 
@@ -175,7 +180,8 @@ app = write_app(bundle, run.output / "capstone-app")
 check("C.export", bundle, val_photos)
 # hint: Lessons 08 and 10 both end with these steps.
 # hint: `add_doubt` calibrates a head and lets it refuse. Then come `export_photo_model`,
-#   `save_bundle` and `write_app`.
+#   `save_bundle` and `write_app`. For a head like lesson 10's, use `find_familiar` and
+#   `with_refusal` as that lesson does.
 
 # %% [markdown]
 # ## Milestone 5: report
@@ -197,7 +203,7 @@ interval = binomtest(right.sum(), len(right)).proportion_ci(method="wilson")
 
 check("C.report", accuracy, interval, bundle, field_photos)
 # hint: `Classifier(bundle).classify(open_image(path)).label` is the app's answer, or `None`.
-# hint: Lesson 04 has the interval. If your field test has bursts, keep one photo of each.
+# hint: Lesson 04 has the interval.
 
 # %% [markdown]
 # A **model card** is a short page that goes with a model, for people who did not build it. Write

@@ -54,6 +54,12 @@ def test_each_fault_is_named(settings, told):
         score(model(**settings))
 
 
+def test_a_model_around_a_trained_one_is_not_called_untrained():
+    around = keras.Sequential([keras.Input((28, 28, 1)), model(epochs=1, count=10)])
+    with pytest.raises(Wrong, match="Did the loss fall"):
+        score(around)
+
+
 def test_learning_a_few_by_heart_is_called_overfitting():
     with pytest.raises(Wrong, match="overfitting"):
         score(model(count=60, epochs=40), count=60)
