@@ -19,8 +19,10 @@ from course_utils.export.folder import write_files
 from course_utils.export.tfjs import write_tfjs
 
 FITS_A_PHONE = 600  # pixels; site.css lets a wider plot scroll
+PHONE_LETTERS, PHONE_COLUMNS = 56, 6  # what fits of a printed table, and of a pandas one
 _NOTEBOOK_LINK = re.compile(r"\]\((?!\w+:)([^)#]*?)(?:solutions/)?(\w+)\.ipynb(#[^)]*)?\)")
-_REFERENCE = "the course's digit model, which is lesson 05's recipe trained for longer"
+_REFERENCE = "the course's own digit model"
+_SWIPE = '<p class="swipe">Swipe sideways to see all of it.</p>'
 _APP = (
     '<iframe class="app" src="../app/" title="The app" allow="camera" loading="lazy"></iframe>\n'
     '<p class="aside">{} <a href="../app/">Open the app by itself</a>.</p>'
@@ -51,8 +53,12 @@ def _boxed(markdown: str, classes: str) -> str:
 
 
 def _preformatted(text: str) -> str:
-    drawn = re.search("[─━│┃]", text)  # such as model.summary(), which must not wrap
-    return f"""<pre{' class="drawn"' if drawn else ""}>{escape(text.strip(chr(10)))}</pre>"""
+    drawn = re.search(r"[─━│┃]|\w {4,}[\w\[]", text)  # tables, which must not wrap
+    shown = escape(text.strip("\n"))
+    if not drawn:
+        return f"<pre>{shown}</pre>"
+    is_wide = max(map(len, text.splitlines())) > PHONE_LETTERS
+    return f'<pre class="drawn">{shown}</pre>{_SWIPE * is_wide}'
 
 
 class Page:
@@ -118,10 +124,11 @@ class Page:
             image = f'<img src="{address}" alt="{escape(words)}" width="{width}" height="{height}"'
             if explorable := data.get(EXPLORABLE_TYPE):
                 return self._explorable(**explorable, still=f"{image}>")
-            hint = '<p class="swipe">Swipe sideways to see all of it.</p>' * (width > FITS_A_PHONE)
+            hint = _SWIPE * (width > FITS_A_PHONE)
             return f'{image} class="plot" style="--width: {width}px">{hint}'
         if "<table" in data.get("text/html", ""):
-            return re.sub("<style.*?</style>", "", data["text/html"], flags=re.S)
+            table = re.sub("<style.*?</style>", "", data["text/html"], flags=re.S)
+            return table + _SWIPE * (table.partition("</tr>")[0].count("<th>") > PHONE_COLUMNS)
         return _preformatted(words) if words.strip() else ""
 
     def _explorable(self, name: str, state: Any, still: str) -> str:

@@ -46,7 +46,7 @@ def _keep_a_copy(folder: Path) -> None:
     kept = place_in_previous(folder)
     with drafted(kept) as draft:
         shutil.copytree(folder, draft, symlinks=True, ignore=shutil.ignore_patterns(".*"))
-    print(f"The earlier {folder.name} is kept in {paths.shown(kept.parent)}")
+    print(f"The earlier version of {folder.name} is kept in {paths.shown(kept.parent)}")
 
 
 def write_files(folder: str | Path, files: Mapping[str, str | bytes]) -> Path:

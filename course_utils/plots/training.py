@@ -84,7 +84,7 @@ def live_curves(title: str = "Loss and accuracy by epoch") -> Any:
 
 
 def show_bars(values: Mapping[str, float], *, title: str, label: str, form: str = "{:.1%}") -> None:
-    """One bar a name, from zero, with its value written beside it in `form`."""
+    """One bar per name, from zero, with its value written beside it in `form`."""
     names = [textwrap.fill(str(name), 26) for name in values]
     lines = max(name.count("\n") + 1 for name in names)
     figure, axis = plt.subplots(figsize=(WIDTH, 1.1 + (0.16 + 0.18 * lines) * len(values)))
@@ -94,10 +94,9 @@ def show_bars(values: Mapping[str, float], *, title: str, label: str, form: str 
     written = "; ".join(f"{name}: {form.format(value)}" for name, value in values.items())
     axis.set_label(f"Bars of {label}. {written}")  # for the alt text
     axis.set_xlabel(label, wrap=True)
-    if "%}" in form:
-        axis.xaxis.set_major_formatter(PercentFormatter(1))
+    axis.set_xticks([])  # every bar has its value, and long numbers would run into each other
     axis.margins(x=0.2)
-    axis.grid(axis="y", visible=False)
+    axis.grid(False)
     axis.invert_yaxis()
     plt.show()
 
@@ -105,7 +104,7 @@ def show_bars(values: Mapping[str, float], *, title: str, label: str, form: str 
 def show_lines(
     lines: Mapping[str, Any], *, title: str, x_label: str, y_label: str, first: int = 1
 ) -> None:
-    """One line a name, over the whole numbers from `first`."""
+    """One line per name, over the whole numbers from `first`."""
     _, axis = plt.subplots()
     for (name, values), marker in zip(lines.items(), cycle("os^Dv")):
         steps = range(first, first + len(values))

@@ -62,7 +62,7 @@ def drafted(path: Path, keep: bool = False) -> Iterator[Path]:
     with workspace(path) as work:
         yield (draft := work / path.name)
         if keep and (kept := set_aside(path)):
-            print(f"The earlier {path.name} is kept in {paths.shown(kept.parent)}")
+            print(f"The earlier version of {path.name} is kept in {paths.shown(kept.parent)}")
         elif path.is_dir() and draft.is_dir():
             path.rename(work / f"{path.name}.old")
         draft.replace(path)

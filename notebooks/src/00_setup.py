@@ -89,9 +89,10 @@ accuracy = (answers == new_labels).mean()
 print(f"{accuracy:.1%} right")
 
 # %% [markdown]
-# About 96%, from a few seconds of training. Guessing would give 10%. (`answers` is an **array**, a
-# kind of list from the NumPy library. `==` compares two arrays item by item, and `.mean()` gives
-# the share of `True`.)
+# About 96%, from a few seconds of training. Guessing would give 10%. The figure that `fit` showed
+# was lower, because it is an average over the whole of training. (`answers` is an **array**, a kind
+# of list from the NumPy library. `==` compares two arrays item by item, and `.mean()` gives the
+# share of `True`.)
 #
 # ## What an answer looks like
 #

@@ -93,9 +93,13 @@ scratch.add(layers.Dense(len(photos.classes), activation="softmax"))
 # %%
 scratch.compile("adam", "sparse_categorical_crossentropy", metrics=["accuracy"])
 history = scratch.fit(
-    train_images, train_labels, validation_data=(val_images, val_labels),
-    epochs=epochs, callbacks=[live_curves("From scratch")], verbose=0,
-)  # fmt: skip
+    train_images,
+    train_labels,
+    validation_data=(val_images, val_labels),
+    epochs=epochs,
+    callbacks=[live_curves("From scratch")],
+    verbose=0,
+)
 scores = {"from scratch": max(history.history["val_accuracy"])}
 
 # %% [markdown]
@@ -200,6 +204,7 @@ x, y = PCA(2, random_state=seed).fit_transform(val_features).T
 kinds = [photos.classes[label] for label in val_labels]
 axis = sns.scatterplot(x=x, y=y, hue=kinds, style=kinds)
 axis.set(title="Each mark is a photo", xlabel="first direction", ylabel="second direction")
+axis.legend(loc="upper left", bbox_to_anchor=(1, 1))
 plt.show()
 
 # %% [markdown]
@@ -330,8 +335,8 @@ print(f"It answers {answered.mean():.1%} of the test photos.")
 print(f"On those it is {confidence:.1%} sure on average, and {right[answered].mean():.1%} right.")
 
 # %% [markdown]
-# It answers more than 95% of them, and it is about as sure as it is right. Now look at the hardest
-# photos: those that it refused or got wrong. What makes each one hard?
+# It answers more than 95% of them, and it is about as sure as it is right. When you run the next
+# cell, it shows the hardest photos: those that it refused or got wrong. What makes each one hard?
 
 # %% tags=["photos"]
 worst = for_true_label.argsort()[:6]

@@ -253,9 +253,10 @@ scores["fine-tuned at rate 0.01"] = model.evaluate(*validation, verbose=0)[1]
 show_bars(scores, title="Hand signs, from 50 photos", label="validation accuracy")
 
 # %% [markdown]
-# With small steps, fine-tuning beats both the frozen backbone and the baseline. With large steps,
-# the model ends up far worse than frozen: they wrecked what ImageNet had taught it. Losing old
-# skills to new training is called **catastrophic forgetting**.
+# With small steps, fine-tuning beats both the frozen backbone and the baseline. The gain is only a
+# few points, close to lesson 04's margin on 400 photos, so try another `seed` and see whether it
+# holds. With large steps, the model ends up far worse than frozen: they wrecked what ImageNet had
+# taught it. Losing old skills to new training is called **catastrophic forgetting**.
 #
 # Fine-tuning does not always win. Hands on a plain background are simple, so with 600 photos a
 # small CNN passes 90% by itself, in [lesson 12](12_without_helpers.ipynb).

@@ -392,7 +392,7 @@ belief = probabilities[np.arange(len(labels)), labels]
 worst = belief.argsort()[:6]
 captions = [f"filed as {classes[labels[i]]}\nmodel: {classes[answers[i]]}" for i in worst]
 pictures = [photo_pixels(learning[i].path, 100) for i in worst]
-show_images(pictures, captions, title="The worst answers")
+show_images(pictures, captions, title="The worst answers", columns=3)
 
 # %% [markdown]
 # When a model that never saw a photo is *sure* that it belongs elsewhere, the label is often wrong.

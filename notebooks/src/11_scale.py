@@ -614,7 +614,7 @@ for name, score in scores.items():
 
 # %% [markdown]
 # The accuracies are within two points; only the order of the digits differed. But two
-# workers on two cores are no faster. One process was already using both cores, and workers must
+# workers on two cores are slower. One process was already using both cores, and workers must
 # also start up and talk. A cluster pays when each worker brings its own hardware, and a step takes
 # much longer than exchanging its gradients.
 #
@@ -743,5 +743,5 @@ record(
 #
 # ## Next
 #
-# The course's `docs/clusters.md` shows how to run today's script on real machines. One question is
-# left: [12 · Can you do it in an empty notebook?](12_without_helpers.ipynb)
+# The Clusters page of the course's manual shows how to run today's script on real machines. One
+# question is left: [12 · Can you do it in an empty notebook?](12_without_helpers.ipynb)

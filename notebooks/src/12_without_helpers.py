@@ -89,7 +89,7 @@ validation, test = set_aside.take(half).cache(), set_aside.skip(half)
 
 # %%
 def show_row(images, captions, title):
-    figure, axes = plt.subplots(1, len(images), figsize=(9, 1.7), layout="constrained")
+    figure, axes = plt.subplots(1, len(images), figsize=(6, 1.3), layout="constrained")
     figure.suptitle(title)
     for axis, image, caption in zip(axes, images, captions, strict=True):
         axis.imshow(np.asarray(image).astype("uint8"))
@@ -262,7 +262,7 @@ show_row(flipped, [""] * 8, "The same photo, mirrored half of the time")
 augmented = train(make_cnn(augmentation), "augmented").history
 
 # %%
-figure, axes = plt.subplots(1, 2, figsize=(9, 3.2), sharey=True, layout="constrained")
+figure, axes = plt.subplots(1, 2, figsize=(6, 2.8), sharey=True, layout="constrained")
 for axis, history, title in zip(axes, [plain, augmented], ["Plain", "Augmented"], strict=True):
     axis.plot(range(1, 31), history["accuracy"], label="training")
     axis.plot(range(1, 31), history["val_accuracy"], "--", label="validation")
@@ -346,9 +346,9 @@ careless_head = trained_head(features(training, only_resize))
 loss, scores["backbone, always forgotten"] = careless_head.evaluate(unprepared, verbose=0)
 
 # %%
-figure, axis = plt.subplots(figsize=(8, 2.8), layout="constrained")
+figure, axis = plt.subplots(figsize=(6, 2.6), layout="constrained")
 axis.bar_label(axis.barh(list(scores), list(scores.values())), fmt="{:.1%}", padding=3)
-axis.set(title="Five ways to read hand signs", xlabel="validation accuracy", xlim=(0, 1.1))
+axis.set(title="Five ways to read hand signs", xlabel="validation accuracy", xlim=(0, 1.19))
 axis.invert_yaxis()
 plt.show()
 
@@ -451,9 +451,13 @@ clothes_file = Path(tempfile.mkdtemp()) / "clothes.keras"
 
 # <solution>
 to_learn, to_check = keras.utils.image_dataset_from_directory(
-    clothes_folder, color_mode="grayscale", image_size=(28, 28),
-    validation_split=0.1, subset="both", seed=1,
-)  # fmt: skip
+    clothes_folder,
+    color_mode="grayscale",
+    image_size=(28, 28),
+    validation_split=0.1,
+    subset="both",
+    seed=1,
+)
 clothes_names = to_learn.class_names
 
 clothes_model = keras.Sequential([keras.Input((28, 28, 1)), layers.Rescaling(1 / 255)])

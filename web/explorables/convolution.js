@@ -4,7 +4,7 @@ import { brief, card, clamp, options, player, range, steer, sum } from "./common
 const WORDS = {
   title: "Slide a filter over a digit",
   question:
-    "Can you edit the filter so that it lights up the left side of the 1? What does stride 2 do to the map?",
+    "Choose the digit 1. Can you edit the filter so that it lights up the left side? What does stride 2 do to the map?",
   answer:
     "Put negative weights in the left column and positive ones in the right: the sum is then large where dark is on the left and light is on the right. Stride 2 halves the map’s height and width.",
 };

@@ -80,7 +80,7 @@ function terrain(path) {
   return `
     <g class="ex-contours" transform="rotate(${(-TILT * 180) / Math.PI})">${CONTOURS}</g>
     <path class="ex-goal" d="M-.14 0h.28M0-.14v.28"/>
-    <text x=".2" y=".55" font-size=".26">lowest loss</text>
+    <text x=".25" y="-.25" font-size=".26">lowest loss</text>
     <text x="0" y="${EDGE - 0.12}" font-size=".26">weight 1 →</text>
     <text transform="translate(${0.3 - EDGE} 0) rotate(-90)" font-size=".26">weight 2 →</text>
     <polyline class="ex-path" points="${points.join(" ")}"/>
