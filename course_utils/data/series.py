@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 # A distance is 1 minus the cosine of two photos' features. The figures are for MobileNet's.
@@ -32,6 +32,22 @@ def _reach(rows: NDArray) -> float:
     return float(np.clip(typical / 3, SAME_SHOT, SAME_SCENE))
 
 
+def _linked(rows: NDArray, limit: float) -> NDArray[np.int32]:
+    """Number the groups of rows that steps shorter than `limit` join.
+
+    Groups are merged block by block: the links between all frames of a video would fill memory.
+    """
+    groups = np.arange(len(rows), dtype=np.int32)
+    for start, block in zip(range(0, len(rows), _BLOCK), _distances(rows, rows), strict=True):
+        own = groups[start : start + _BLOCK]
+        first, second = np.nonzero((block < limit) & (own[:, None] != groups))
+        links = coo_array(
+            (np.ones(len(first), bool), (own[first], groups[second])), (len(rows),) * 2
+        )
+        groups = connected_components(links, directed=False)[1][groups]
+    return groups
+
+
 def find_series(features: NDArray, labels: NDArray) -> NDArray[np.int64]:
     """The number of each photo's series. A photo that is like no other is a series by itself.
 
@@ -46,10 +62,8 @@ def find_series(features: NDArray, labels: NDArray) -> NDArray[np.int64]:
     most = float(np.median(np.concatenate(gaps))) / 2
     series, found = np.empty(len(labels), np.int64), 0
     for own in classes:
-        limit = min(_reach(rows[own]), most)
-        links = vstack([csr_array(block < limit) for block in _distances(rows[own], rows[own])])
-        count, numbers = connected_components(links, directed=False)
-        series[own], found = found + numbers, found + count
+        numbers = _linked(rows[own], min(_reach(rows[own]), most))
+        series[own], found = found + numbers, found + numbers.max() + 1
     return series
 
 

@@ -1,6 +1,7 @@
 """Series, calibration, refusal, and the file that they end in."""
 
 import io
+import tracemalloc
 import zipfile
 
 import keras
@@ -140,3 +141,15 @@ def test_one_scale_per_layer_changes_the_version_and_not_the_answers(rng):
     assert newest == [12, 9]
     answers = [LiteModel(file).predict(rows) for file in (before, after)]
     np.testing.assert_allclose(*answers, atol=0.02)
+
+
+def test_a_long_video_is_linked_without_holding_every_link():
+    rng = np.random.default_rng(0)
+    scenes = np.tile([0, 1, 2, 3], 3_000)
+    frames = np.float32(rng.random((4, 32))[scenes] ** 4 + rng.normal(0, 0.001, (12_000, 32)))
+    tracemalloc.start()
+    found = find_series(frames, scenes // 2)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert np.array_equal(found, scenes)
+    assert peak < 150e6
