@@ -54,7 +54,7 @@ from course_utils.runtime import colab, paths
 
 # %%
 description = "The app reading a drawn 3, a small 7 in a corner, and a 5 on ruled paper"
-display.Image(paths.NOTEBOOKS / "images" / "app.png", width=640, alt=description)
+display.Image(paths.NOTEBOOKS / "images" / "app.png", width=640, metadata={"alt": description})
 
 # %% [markdown]
 # There are two ways to build such a thing. The phone could send each picture to a computer of
