@@ -8,6 +8,7 @@ from typing import Any
 from benchmarks.lesson_cells import LessonCells
 from course_tools.authoring.markup import read_exercise
 from course_tools.authoring.sources import Lesson, lessons, tags
+from course_utils.data import hand_signs
 from course_utils.exercises.checking import Verdict, judge
 
 
@@ -18,6 +19,7 @@ def failures(lesson: Lesson, seed: int) -> list[str]:
         verdicts.append(judge(name, *answers))
 
     names = LessonCells(lesson.number, seed=seed, profile="quick").names | {"check": check}
+    names.setdefault("folder", hand_signs.FOLDER)  # project C's photos
     for cell in lesson.cells("exercise"):  # the short ones too, as a milestone may build on them
         began = time.process_time()
         exec(read_exercise(cell.source).solved, names)
