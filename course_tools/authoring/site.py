@@ -17,6 +17,7 @@ from course_tools.authoring.sources import Lesson, lessons
 from course_utils.export.app import write_app
 from course_utils.export.bundle import open_bundle
 from course_utils.runtime import CourseError, paths
+from course_utils.runtime.files import drafted
 from course_utils.runtime.quiet import load_tensorflow
 
 # Each part's aim, and its lessons and project. The last part takes all the others.
@@ -138,8 +139,8 @@ def build_site(folder: Path) -> None:
         if build_main(["--quiet", "--doctree-dir", str(trees), str(sources), str(html)]):
             raise CourseError("Sphinx could not build the site.")
         write_app(open_bundle(), html / "app")
-        shutil.rmtree(folder, ignore_errors=True)
-        shutil.copytree(html, folder, dirs_exist_ok=True)
+        with drafted(folder) as draft:
+            shutil.copytree(html, draft)
 
 
 if __name__ == "__main__":
