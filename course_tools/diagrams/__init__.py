@@ -11,6 +11,7 @@ DIAGRAMS = {
     "convolution": layers.convolution,
     "pooling": layers.pooling,
     "residual": layers.residual,
+    "columns": layers.columns,
     "descent": training.descent,
     "quantisation": training.quantisation,
     "backbone": training.backbone,

@@ -2,12 +2,8 @@
 
 import numpy as np
 
-from course_tools.diagrams.svg import MIDDLE, Drawing
+from course_tools.diagrams.svg import MIDDLE, Drawing, grey
 from course_utils.data import mnist
-
-
-def _grey(value: int) -> str:
-    return "#" + f"{value:02x}" * 3
 
 
 def pixels() -> Drawing:
@@ -20,12 +16,10 @@ def pixels() -> Drawing:
     )
     seven = mnist.test_set()[0][0, :, :, 0]
     top, left = 7, 17
-    d.rect(16, 76, 140, 140, "#000")
-    for row, column in np.argwhere(seven):
-        d.rect(16 + 5 * column, 76 + 5 * row, 5.2, 5.2, _grey(int(seven[row, column])))
+    d.image(16, 76, 5, seven)
     for (row, column), value in np.ndenumerate(seven[top : top + 6, left : left + 6]):
         x, y = 178 + 31 * column, 53 + 31 * row
-        d.rect(x, y, 31, 31, _grey(int(value)), "#555", weight=0.5)
+        d.rect(x, y, 31, 31, grey(value), "#555", weight=0.5)
         d.text(x + 15.5, y + 15.5, str(value), "#000" if value > 118 else "#fff", size=13)
     x, y = 16 + 5 * left, 76 + 5 * top
     d.rect(x, y, 30, 30, stroke="#e69f00", weight=2)
@@ -34,7 +28,7 @@ def pixels() -> Drawing:
     d.line((x + 30, y + 30), (178, 239), colour="#e69f00")
     d.note(86, 255, "28 rows, 28 columns")
     d.note(271, 255, "0 is black, 255 is white")
-    d.line((16, 276), (364, 276), colour="line", weight=1)
+    d.rule(276)
     d.grid(62, 306, 12, [["pale-grey"] * 4] * 4)
     d.rect(62, 306, 48, 48, stroke="grey")
     for place, (name, colour) in enumerate(

@@ -1,9 +1,12 @@
 """Diagrams of what a layer does. Every number in them is calculated here."""
 
+from itertools import groupby
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from course_tools.diagrams.svg import MIDDLE, Drawing, signed
+from course_utils.data import mnist
 
 
 def dense_unit() -> Drawing:
@@ -115,7 +118,7 @@ def convolution() -> Drawing:
     d.text(282, 206, f"add up all\nnine: {sums[0, 0]}", "green", anchor="start", bold=True)
     d.note(202, 273, "products")
     d.note(76, 210, "Then move the\nwindow, and\ndo it again.")
-    d.line((16, 292), (364, 292), colour="line", weight=1)
+    d.rule(292)
     _window_steps(d, 64, "stride 1", 1, 0)
     _window_steps(d, 178, "stride 2", 2, 0)
     _window_steps(d, 302, 'padding "same"', 1, 1)
@@ -169,4 +172,45 @@ def residual() -> Drawing:
     d.text(130, 275, "+", "green", size=22, bold=True)
     d.box(130, 334, 200, 34, "green", "output: x + the change")
     d.note(MIDDLE, 376, "If the change is 0, the block passes x on as it is.")
+    return d
+
+
+def columns() -> Drawing:
+    d = Drawing(
+        "Read each column, then tidy up",
+        "A strip with the handwritten number 422 is cut into ten narrow columns. For each, the "
+        "network gives a digit or a blank: blank, 4, 4, blank, blank, 2, blank, 2, 2, blank. "
+        "Merging the repeats leaves blank, 4, blank, 2, blank, 2, blank. Dropping the blanks "
+        "leaves 422. The blank between the two 2s is what keeps them from being merged.",
+        462,
+    )
+    answers, colours = "–44––2–22–", {"–": "grey", "4": "blue", "2": "orange"}
+    images, labels = mnist.test_set()
+    strip = np.zeros((32, 80), np.uint8)
+    for left, digit, which in ((2, 4, 0), (29, 2, 0), (50, 2, 1)):
+        strip[2:30, left : left + 28] |= images[labels == digit][which, :, :, 0]
+    d.image(30, 48, 4, strip)
+    for column in range(1, len(answers)):
+        d.line((30 + 32 * column, 48), (30 + 32 * column, 176), colour="#6b7684", weight=1)
+
+    def row(y: float, step: str, cells: list[tuple[str, int, int]]) -> None:
+        d.arrow((46, y - 48), (46, y - 19))
+        d.text(60, y - 34, step, size=13, anchor="start", bold=True)
+        for answer, first, count in cells:
+            d.box(30 + 32 * first + 16 * count, y, 32 * count - 4, 30, colours[answer], answer)
+
+    runs = [list(run) for _, run in groupby(range(len(answers)), answers.__getitem__)]
+    merged = [(answers[run[0]], run[0], len(run)) for run in runs]
+    digits = [cell for cell in merged if cell[0].isdigit()]
+    row(
+        228,
+        "1. each column gives a digit or a blank (–)",
+        [(a, i, 1) for i, a in enumerate(answers)],
+    )
+    row(296, "2. merge the repeats", merged)
+    row(364, "3. drop the blanks", digits)
+    d.text(
+        MIDDLE, 408, f"It reads {''.join(cell[0] for cell in digits)}", "green", size=18, bold=True
+    )
+    d.note(MIDDLE, 438, "The blank between the 2s keeps them from merging.")
     return d

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from html import escape
 from typing import Any
 
+import numpy as np
+
 WIDTH = 380  # about a phone's screen, so that text is never shrunk much
 MIDDLE = WIDTH / 2
 INHERITED = {"font_size": 14, "stroke_width": 1}  # from the root, to keep the files small
@@ -30,6 +32,10 @@ COLOURS = {
 
 def signed(number: float, form: str = "g") -> str:
     return f"{number + 0:{form}}".replace("-", "−")
+
+
+def grey(pixel: int) -> str:
+    return "#" + f"{pixel:02x}" * 3
 
 
 class Drawing:
@@ -90,6 +96,9 @@ class Drawing:
         style = {"stroke_width": weight, "stroke_dasharray": "4 4" * dashed}
         self.add("polyline", "", colour, "", points=_path(points), **style)
 
+    def rule(self, y: float) -> None:
+        self.line((16, y), (WIDTH - 16, y), colour="line", weight=1)
+
     def shape(self, *points: Point, fill: str) -> None:
         self.add("polygon", fill, points=_path(points))
 
@@ -110,6 +119,15 @@ class Drawing:
                 self.rect(left, top, cell, cell, fill, "line", weight=1)
                 if values is not None:
                     self.text(left + cell / 2, top + cell / 2, signed(values[row][column]))
+
+    def image(self, x: float, y: float, cell: float, pixels: np.ndarray) -> None:
+        """Grey pixels on black, as one path for each of a few shades, to keep the file small."""
+        self.rect(x, y, cell * pixels.shape[1], cell * pixels.shape[0], "#000")
+        shades = np.round(pixels / 17).astype(int) * 17
+        place = f"translate({x} {y}) scale({cell})"
+        for shade in np.unique(shades[shades > 0]):
+            squares = "".join(f"M{c} {r}h1v1h-1z" for r, c in np.argwhere(shades == shade))
+            self.add("path", grey(shade), d=squares, transform=place, shape_rendering="crispEdges")
 
     def svg(self) -> str:
         light, dark = (

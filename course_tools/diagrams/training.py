@@ -76,7 +76,7 @@ def quantisation() -> Drawing:
         d.text(x, 82, signed(weight, ".2f"), size=13)
     d.text(MIDDLE, 206, f"stored as whole steps of {step:.1f}", "orange", bold=True)
     d.note(MIDDLE, 227, f"0.52 is stored as 2, and comes back as 2 × {step:.1f} = {2 * step:.1f}.")
-    d.line((16, 248), (364, 248), colour="line", weight=1)
+    d.rule(248)
     for y, name, count, colour in ((276, "float32", 4, "blue"), (314, "int8", 1, "orange")):
         d.text(96, y, name, anchor="end", bold=True)
         for byte in range(count):
