@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/installed
 AUTHOR := .venv/installed-dev
 TEST_ENV := COURSE_OFFLINE=1 NO_GCE_CHECK=true
-CHECK_VERSION := course_utils/runtime/python_version.py
+CHECK_VERSION := course_tools/python_version.py
 COLAB_PYTHON ?= python3.13
 NOTEBOOK = $(wildcard notebooks/$(LESSON)_*.ipynb notebooks/project_$(LESSON)_*.ipynb)
 NAME = $(basename $(notdir $(NOTEBOOK)))

@@ -10,7 +10,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from course_utils.runtime import CourseError, paths, python_version
+from course_tools import python_version
+from course_utils.runtime import CourseError, paths
 from course_utils.runtime.installation import installed, requirements
 
 REINSTALL = (

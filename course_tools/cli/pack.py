@@ -21,7 +21,12 @@ PowerShell:    $env:COURSE_DATA = "E:\\path\\to\\this\\folder"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="FOLDER", help="a new or empty folder")
+    parser.add_argument(
+        "folder",
+        type=Path,
+        metavar="FOLDER",
+        help="where to save the downloads. The folder must be new or empty",
+    )
 
 
 def _copy(source: Path, target: Path) -> None:
@@ -46,7 +51,8 @@ def _weights(pack: Path) -> None:
         os.environ.update(HF_HUB_CACHE=cache, HF_HUB_DISABLE_SYMLINKS_WARNING="1")
         from course_utils import backbones
 
-        backbones.fetch_all()
+        for name in backbones.BACKBONES:
+            backbones.download_backbone(name)
         for model in Path(cache).glob("models--*"):
             # blobs/ would be a second copy of what snapshots/ links to.
             for part in ("refs", "snapshots", ".no_exist"):
@@ -54,7 +60,8 @@ def _weights(pack: Path) -> None:
 
 
 def _runtimes(pack: Path) -> None:
-    runtimes.fetch_all()
+    for name in runtimes.FILES:
+        runtimes.fetch(name)
     _copy(paths.downloads("runtimes"), pack / "runtimes")
 
 

@@ -44,11 +44,6 @@ def download_backbone(name: str) -> str:
     return f"hf://{repository}"
 
 
-def fetch_all() -> None:
-    for name in BACKBONES:
-        download_backbone(name)
-
-
 def load_backbone(name: str, size: int | None = None) -> Any:
     """A frozen model from (size, size, 3) pixels of 0 to 255 to (rows, columns, features)."""
     import keras

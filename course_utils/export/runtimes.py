@@ -43,15 +43,8 @@ FILES = {
 
 def _from_npm(npm: str, package: str, member: str, target: str) -> None:
     # `npm pack` only downloads: it runs none of the package's scripts.
+    command = [npm, "pack", package, "--prefer-offline", "--fetch-retries=0", "--loglevel=error"]
     with tempfile.TemporaryDirectory() as folder:
-        command = [
-            npm,
-            "pack",
-            package,
-            "--prefer-offline",
-            "--fetch-retries=0",
-            "--loglevel=error",
-        ]
         done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
         if done.returncode:
             raise OSError(done.stderr.strip().partition("\n")[0])
@@ -83,8 +76,3 @@ def fetch(name: str) -> Path:
             f"{reason}. Check the connection and try again; it is needed only once. "
             "For a computer with no network, run `course pack` on another."
         ) from error
-
-
-def fetch_all() -> list[Path]:
-    """Fill the cache, so that no later export needs the network."""
-    return [fetch(name) for name in FILES]

@@ -118,7 +118,7 @@ def cdn(home, tmp_path, monkeypatch):
 
 
 def test_without_node_the_cdn_fills_and_mends_the_cache(cdn):
-    (cached,) = runtimes.fetch_all()
+    cached = runtimes.fetch("b.js")
     cached.write_text("damaged")
     assert runtimes.fetch("b.js").read_text() == "code"
     cdn.unlink()

@@ -6,9 +6,9 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
+from course_tools.python_version import SUPPORTED
 from course_utils.runtime import paths
 from course_utils.runtime.installation import installed
-from course_utils.runtime.python_version import SUPPORTED
 
 
 def pins(file):

@@ -19,8 +19,8 @@ def put(file, text):
     return file
 
 
-def fill_hub_cache():
-    model = Path(os.environ["HF_HUB_CACHE"], "models--maker--net")
+def fill_hub_cache(name):
+    model = Path(os.environ["HF_HUB_CACHE"], f"models--maker--{name}")
     put(model / "refs" / "main", "a" * 40)
     (snapshot := model / "snapshots" / ("a" * 40)).mkdir(parents=True)
     (snapshot / "model.safetensors").symlink_to(put(model / "blobs" / "1", "weights"))
@@ -31,7 +31,8 @@ def downloaded(home, monkeypatch):
     """A computer that has one of each kind of download."""
     monkeypatch.setattr(os, "environ", {**os.environ, "COURSE_DATA": ""})
     monkeypatch.setattr(paths, "_output", None)
-    monkeypatch.setattr(backbones, "fetch_all", fill_hub_cache)
+    monkeypatch.setattr(backbones, "BACKBONES", ["net"])
+    monkeypatch.setattr(backbones, "download_backbone", fill_hub_cache)
     monkeypatch.setattr(runtimes, "FILES", {"a.js": ("a@1", "a.js", sha256(b"js").hexdigest())})
     monkeypatch.setattr(shutil, "which", lambda name: name)
     monkeypatch.setattr(runtimes, "_from_npm", lambda *_: pytest.fail("it tried to download"))
