@@ -1,6 +1,7 @@
 """`course inspect`: what the course sees in a photo folder, an archive or a digit table."""
 
 import argparse
+import contextlib
 import io
 import json
 import sys
@@ -9,11 +10,17 @@ from pathlib import Path
 from typing import Any
 
 from course_utils.data.digit_csv import is_table, read_digit_csv
+from course_utils.runtime.quiet import silenced
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", type=Path, metavar="PATH", help="a photo folder, archive or CSV")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument(
+        "path",
+        type=Path,
+        metavar="PATH",
+        help="a folder of photos, a zip or tar archive, or a CSV file",
+    )
+    parser.add_argument("--json", action="store_true", help="print the result as a JSON object")
 
 
 def _table(path: Path) -> tuple[dict[str, Any], str]:
@@ -34,7 +41,8 @@ def _table(path: Path) -> tuple[dict[str, Any], str]:
 def _photos(path: Path, progress: bool) -> tuple[dict[str, Any], str]:
     from course_utils.data.photos import read_photos  # slow to import, and no table needs it
 
-    photos = read_photos(path, progress=progress)
+    with contextlib.nullcontext() if progress else silenced():
+        photos = read_photos(path)
     facts = {
         "classes": photos.counts,
         "splits": {part: len(members) for part, members in photos.parts.items() if members},

@@ -6,8 +6,7 @@ import shutil
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 from course_utils.data.caching import cached_folder
@@ -33,12 +32,12 @@ def _key(files: Sequence[Path]) -> str:
     return f"archives/{digest.hexdigest()[:16]}"
 
 
-def unpacked(archive: Path, progress: bool = True) -> Path:
+def unpacked(archive: Path) -> Path:
     """The archive's files, in the cache."""
-    return cached_folder(_key([archive]), lambda folder: unpack(archive, folder, progress))
+    return cached_folder(_key([archive]), lambda folder: unpack(archive, folder))
 
 
-def unpacked_together(root: Path, names: Sequence[str], progress: bool) -> Path:
+def unpacked_together(root: Path, names: Sequence[str]) -> Path:
     """These files of `root` in the cache, with a folder in place of each archive."""
 
     def fill(folder: Path) -> None:
@@ -48,7 +47,7 @@ def unpacked_together(root: Path, names: Sequence[str], progress: bool) -> Path:
             if suffix := next((end for end in ARCHIVES if name.lower().endswith(end)), None):
                 # Teachable Machine calls a class's download "cats-samples.zip".
                 target = folder / name[: -len(suffix)].removesuffix("-samples")
-                size += unpack(root / name, target, progress)
+                size += unpack(root / name, target)
             else:
                 shutil.copyfile(root / name, folder / name)
             _require_within_limits(root, len(names), size, MAX_BYTES)
@@ -57,16 +56,23 @@ def unpacked_together(root: Path, names: Sequence[str], progress: bool) -> Path:
     return cached_folder(f"{_key([root / name for name in names])}-{places}", fill)
 
 
-def unpack(archive: Path, folder: Path, progress: bool = True) -> int:
+def unpack(archive: Path, folder: Path) -> int:
     """Return how many bytes that wrote."""
     folder.mkdir(exist_ok=True)
-    with _explained(archive):
+    try:
         if tarfile.is_tarfile(archive):
-            return _unpack_tar(archive, folder, progress)
-        return _unpack_zip(archive, folder, progress)
+            return _unpack_tar(archive, folder)
+        return _unpack_zip(archive, folder)
+    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, ValueError):
+        raise CourseError(
+            f"{archive.name} is not a zip or tar archive, or is damaged or cut short. "
+            "Download it again, or unpack it yourself and give the folder instead."
+        ) from None
+    except (NotImplementedError, OSError) as error:
+        raise CourseError(f"{archive.name} cannot be unpacked ({error}). {_BY_HAND}") from None
 
 
-def _unpack_zip(archive: Path, folder: Path, progress: bool) -> int:
+def _unpack_zip(archive: Path, folder: Path) -> int:
     try:
         # macOS writes names in UTF-8 without saying so.
         zip_file = zipfile.ZipFile(archive, metadata_encoding="utf-8")
@@ -80,18 +86,16 @@ def _unpack_zip(archive: Path, folder: Path, progress: bool) -> int:
             raise CourseError(f"{archive.name} is protected by a password. {_BY_HAND}")
         if size > shutil.disk_usage(folder).free:
             raise CourseError(f"Free {size / 1e9:.1f} GB of disk space to unpack {archive.name}.")
-        for item in progress_bar("Unpacking", items, progress, unit=" files"):
+        for item in progress_bar("Unpacking", items, unit=" files"):
             item.filename = _inside(archive, item.filename)
-            zip_file.extract(
-                item, folder
-            )  # this drops drives and leading slashes, and makes no links
+            zip_file.extract(item, folder)  # drops drives and leading slashes, and makes no links
     return size
 
 
-def _unpack_tar(archive: Path, folder: Path, progress: bool) -> int:
+def _unpack_tar(archive: Path, folder: Path) -> int:
     size = 0
     with tarfile.open(archive) as tar:
-        for count, item in enumerate(progress_bar("Unpacking", tar, progress, unit=" files"), 1):
+        for count, item in enumerate(progress_bar("Unpacking", tar, unit=" files"), 1):
             size += item.size
             _require_within_limits(archive, count, size, archive.stat().st_size)
             if item.isfile():  # links and devices are left out
@@ -110,19 +114,6 @@ def _inside(archive: Path, name: str) -> str:
             f"{archive.name} holds a file that would land outside its folder. It was not unpacked."
         )
     return name
-
-
-@contextmanager
-def _explained(archive: Path) -> Iterator[None]:
-    try:
-        yield
-    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, ValueError):
-        raise CourseError(
-            f"{archive.name} is not a zip or tar archive, or is damaged or cut short. "
-            "Download it again, or unpack it yourself and give the folder instead."
-        ) from None
-    except (NotImplementedError, OSError) as error:
-        raise CourseError(f"{archive.name} cannot be unpacked ({error}). {_BY_HAND}") from None
 
 
 def _require_within_limits(archive: Path, count: int, size: int, packed_size: int) -> None:

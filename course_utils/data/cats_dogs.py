@@ -12,13 +12,18 @@ from course_utils.data.archives import unpack
 from course_utils.data.caching import cached_folder
 from course_utils.data.progress import progress_bar
 from course_utils.runtime import CourseError, paths
-from course_utils.runtime.quiet import load_tensorflow
 
 URL = "https://download.mlcc.google.com/mledu-datasets/cats_and_dogs_filtered.zip"
 FOLDERS = {"filtered": "cats_and_dogs_filtered", "tfds": "cats_vs_dogs"}
 ZIP_NAME = f"{FOLDERS['filtered']}.zip"
 # Of the 3,000 photos and their names, since Google publishes no checksum of the zip.
 DIGEST = "9496d599b88a904a2f1ec10f1756e5a060b7dc55b7cf24cf3d77f341cf1c0097"
+# The zip of the full set and its SHA-256, as TensorFlow Datasets lists them.
+TFDS_URL = (
+    "https://download.microsoft.com/download/3/E/1/3E1C3F21-ECDB-4869-8368-6DEBA77B919F/"
+    "kagglecatsanddogs_5340.zip"
+)
+TFDS_CHECKSUM = "b7974bd00a84a99921f36ee4403f089853777b5ae8d151c76a86e64900334af9"
 _CLASS_FOLDERS = ("train/cats", "train/dogs", "validation/cats", "validation/dogs")
 
 
@@ -78,9 +83,7 @@ def _provided(source: str) -> Path | None:
                 if source == "filtered" and photos_digest(folder) != DIGEST:
                     print(f"{paths.shown(folder)} differs from Google's set, so scores may differ.")
                 return folder
-    # A cache copied from another computer has new file dates, but may be whole all the same.
-    cached = paths.cache() / name
-    return cached if source == "filtered" and photos_digest(cached) == DIGEST else None
+    return None
 
 
 def _fetch_filtered(folder: Path) -> None:
@@ -95,30 +98,21 @@ def _fetch_filtered(folder: Path) -> None:
         (photos / part).rename(folder / part)
 
 
-def _require_network() -> None:
+def _download(url: str, file: Path, checksum: str | None = None) -> Path:
     if paths.offline():
-        raise CourseError("COURSE_OFFLINE forbids the download.")
-
-
-def _download(url: str, file: Path) -> Path:
-    _require_network()
+        raise CourseError("Downloads are turned off, because COURSE_OFFLINE is set.")
     import pooch
 
+    pooch.get_logger().setLevel("WARNING")
     with progress_bar("Downloading", total=1, unit="B", unit_scale=True, delay=0) as bar:
+        downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**16, timeout=30)
         try:
-            pooch.HTTPDownloader(progressbar=bar, chunk_size=2**16, timeout=30)(url, file, None)
+            pooch.retrieve(url, checksum, file.name, file.parent, downloader=downloader)
         except OSError as error:
             raise CourseError(f"The download failed ({type(error).__name__}).") from error
+        except ValueError as error:
+            raise CourseError("The downloaded file has the wrong checksum.") from error
     return file
-
-
-def _tfds_archive() -> tuple[str, str]:
-    """The address and the SHA-256 of the zip, as TensorFlow Datasets lists them."""
-    load_tensorflow()
-    import tensorflow_datasets as tfds
-
-    [(url, facts)] = tfds.image_classification.CatsVsDogs.url_infos.items()
-    return url, facts.checksum
 
 
 def _fetch_tfds(folder: Path) -> None:
@@ -126,12 +120,7 @@ def _fetch_tfds(folder: Path) -> None:
 
     The zip is read here because TFDS's own builder fails on Windows, after the download.
     """
-    _require_network()
-    url, checksum = _tfds_archive()
-    download = _download(url, folder.with_name("download.zip"))
-    with download.open("rb") as file:
-        if hashlib.file_digest(file, "sha256").hexdigest() != checksum:
-            raise CourseError("The file that came has the wrong checksum.")
+    download = _download(TFDS_URL, folder.with_name("download.zip"), TFDS_CHECKSUM)
     for place in _CLASS_FOLDERS:
         (folder / place).mkdir(parents=True)
     with zipfile.ZipFile(download) as archive:

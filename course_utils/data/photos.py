@@ -19,8 +19,6 @@ from course_utils.data.splits import Photo, by_name, read_split, split, split_te
 from course_utils.data.wording import listed, printable
 from course_utils.runtime import CourseError
 
-__all__ = ["Photo", "PhotoSet", "labels_of", "read_photos"]
-
 FEW_PHOTOS = 10
 _MOST_SHOWN = 10
 
@@ -123,11 +121,7 @@ def in_turn(photos: Sequence[Photo]) -> list[Photo]:
 
 
 def read_photos(
-    path: Path | str,
-    *,
-    known_split: Path | None = None,
-    need_test: bool = False,
-    progress: bool = True,
+    path: Path | str, *, known_split: Path | None = None, need_test: bool = False
 ) -> PhotoSet:
     """Find, check and split the photos. `known_split` is the split.json of an earlier run.
 
@@ -135,7 +129,7 @@ def read_photos(
     and validation is taken from the training photos.
     """
     known = read_split(known_split)
-    root, scan = _scanned(Path(str(path)).expanduser(), progress)
+    root, scan = _scanned(Path(str(path)).expanduser())
     layout = _layout(root, scan)
     if need_test and "validation" in layout.parts and "test" not in layout.parts:
         layout.parts["test"] = layout.parts.pop("validation")
@@ -153,18 +147,21 @@ def read_photos(
     groups = group_copies(given, scan.thumbnails, warnings)
 
     train, validation, test = split(groups, given, known)
+    if not validation or (need_test and not test):
+        raise CourseError(
+            "There are too few different photos to train a model and then score it. "
+            f"Collect at least {FEW_PHOTOS} photos per class."
+        )
     unlabelled = [root / name for name in layout.unlabelled]
     skipped = failed_photos(scan, given)
     photos = PhotoSet(
         classes, train, validation, test, unlabelled, skipped, warnings, groups, given, known
     )
     warnings += _thin_classes(photos)
-    if need_test and not (validation and test):
-        raise CourseError(f"There are too few photos to test a model. Give {FEW_PHOTOS} a class.")
     return photos
 
 
-def _scanned(path: Path, progress: bool) -> tuple[Path, Scan]:
+def _scanned(path: Path) -> tuple[Path, Scan]:
     if not path.exists():
         # In "C:\\new\\table" without an r, Python reads a line break and a tab.
         escaped = printable(str(path)) != str(path)
@@ -172,13 +169,13 @@ def _scanned(path: Path, progress: bool) -> tuple[Path, Scan]:
         raise CourseError(f"There is no folder or zip at {printable(str(path.absolute()))}.{hint}")
     if path.suffix.lower() in TABLES:
         raise CourseError(f"{path.name} is a table. Give the folder that holds it and the photos.")
-    root = path.absolute() if path.is_dir() else unpacked(path, progress)
-    scan = scan_folder(root, progress)
+    root = path.absolute() if path.is_dir() else unpacked(path)
+    scan = scan_folder(root)
     packed = [name for name in scan.skipped if name.lower().endswith(ARCHIVES)]
     if packed and len(scan.digests) < 2:  # one picture is a cover
         tables = [name for name in scan.skipped if name.lower().endswith(TABLES)]
-        root = unpacked_together(root, packed + tables, progress)
-        scan = scan_folder(root, progress)
+        root = unpacked_together(root, packed + tables)
+        scan = scan_folder(root)
     if not scan.digests:
         examples = {why: name for name, why in reversed(scan.skipped.items())}  # one of each fault
         found = listed((f"{name} {why[:-1]}" for why, name in examples.items()), "; ")
@@ -197,10 +194,6 @@ def _layout(root: Path, scan: Scan) -> Layout:
 
 
 def _thin_classes(photos: PhotoSet) -> Iterable[str]:
-    if not photos.validation:
-        raise CourseError(
-            f"There are too few different photos to validate on. Aim for {FEW_PHOTOS} a class."
-        )
     for part, members in photos.parts.items():
         present = {photo.label for photo in members}
         missing = listed(name for label, name in enumerate(photos.classes) if label not in present)

@@ -6,6 +6,6 @@ from typing import Any
 from tqdm import tqdm
 
 
-def progress_bar(title: str, items: Any = None, shown: bool = True, **options: Any) -> Any:
+def progress_bar(title: str, items: Any = None, **options: Any) -> Any:
     options.setdefault("delay", 0.5)
-    return tqdm(items, title, file=sys.stdout, leave=False, disable=not shown, **options)
+    return tqdm(items, title, file=sys.stdout, leave=False, **options)

@@ -2,8 +2,8 @@
 
 import hashlib
 import os
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +20,6 @@ _CLUTTER = {
     *("__macosx", "__pycache__", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"),
     *("@eadir", "$recycle.bin", "system volume information", "lost+found"),
 }
-_BATCH = 256
 
 
 @dataclass
@@ -34,23 +33,18 @@ class Scan:
     folders: list[str] = field(default_factory=list)
 
 
-def scan_folder(root: Path, progress: bool) -> Scan:
+def scan_folder(root: Path) -> Scan:
     scan = Scan()
     names = _list_files(root, scan)
-    bar = progress_bar("Checking photos", shown=progress, total=len(names), unit=" files")
-    with bar, ThreadPoolExecutor(2) as pool:
-        # In batches, so that an interrupt does not wait for the whole folder.
-        for start in range(0, len(names), _BATCH):
-            batch = names[start : start + _BATCH]
-            for name, result in zip(
-                batch, pool.map(_check, map(root.joinpath, batch)), strict=True
-            ):
-                if isinstance(result, str):
-                    scan.skipped[name] = result
-                else:
-                    scan.digests[name], scan.thumbnails[name], flat = result
-                    scan.flat.update([name] * flat)
-                bar.update()
+    with ThreadPool(2) as pool:  # unlike an executor, it drops the rest of the work on an interrupt
+        results = pool.imap(_check, map(root.joinpath, names))
+        for name in progress_bar("Checking photos", names, unit=" files"):
+            if isinstance(result := next(results), str):
+                scan.skipped[name] = result
+                continue
+            scan.digests[name], scan.thumbnails[name], flat = result
+            if flat:
+                scan.flat.add(name)
     return scan
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
@@ -89,16 +90,9 @@ def missing_series(series: NDArray, labels: NDArray, classes: Sequence[str]) -> 
     )
 
 
-def _turns(groups: NDArray) -> NDArray[np.int64]:
-    """For each item, how many of its group came before it."""
-    order = np.argsort(groups, kind="stable")
-    turns = np.empty(len(groups), np.int64)
-    turns[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
-    return turns
-
-
 def varied_sample(series: NDArray, labels: NDArray, count: int) -> NDArray[np.int64]:
     """The places of `count` photos, or of 10 per class, from as many series as possible."""
-    order = np.argsort(_turns(series), kind="stable")
-    order = order[np.argsort(_turns(labels[order]), kind="stable")]
-    return np.sort(order[: max(count, 10 * len(set(labels)))])
+    photos = pd.DataFrame({"series": series, "label": labels})
+    for group in ("series", "label"):  # the first photo of every group, then every second one ...
+        photos = photos.iloc[photos.groupby(group).cumcount().argsort(kind="stable")]
+    return np.sort(photos.index[: max(count, 10 * len(set(labels)))])

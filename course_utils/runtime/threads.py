@@ -1,6 +1,6 @@
 """Shares work among threads that each need a tool of their own, such as a LiteRT interpreter."""
 
-import queue
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -14,19 +14,13 @@ def map_in_threads(
     work: Callable[[Tool, Item], Result], tools: Sequence[Tool], items: Iterable[Item]
 ) -> Iterator[Result]:
     """Results in order, from one thread a tool. Pillow and LiteRT release the GIL."""
-    idle: queue.SimpleQueue[Tool] = queue.SimpleQueue()
-    for tool in tools:
-        idle.put(tool)
+    spare, own = list(tools), threading.local()
 
-    def borrow(item: Item) -> Result:
-        tool = idle.get()
-        try:
-            return work(tool, item)
-        finally:
-            idle.put(tool)
+    def take_a_tool() -> None:
+        own.tool = spare.pop()
 
-    pool = ThreadPoolExecutor(len(tools))
+    pool = ThreadPoolExecutor(len(tools), initializer=take_a_tool)
     try:
-        yield from pool.map(borrow, items)
+        yield from pool.map(lambda item: work(own.tool, item), items)
     finally:
         pool.shutdown(cancel_futures=True)  # or an interrupt would wait for all the rest

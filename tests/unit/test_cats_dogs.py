@@ -83,11 +83,11 @@ def test_tfds_is_written_once_and_never_asked_offline(site, monkeypatch, capsys)
         for name, content in {"Cat/1.jpg": jpeg, "Dog/5.jpg": jpeg, "Dog/6.jpg": b"BM"}.items():
             archive.writestr(f"PetImages/{name}", content)
         archive.writestr("readme.txt", "JFIF")
-    listed = [cats_dogs.URL.replace(ZIP_NAME, "pets.zip"), "another checksum"]
-    monkeypatch.setattr(cats_dogs, "_tfds_archive", lambda: listed)
+    monkeypatch.setattr(cats_dogs, "TFDS_URL", cats_dogs.URL.replace(ZIP_NAME, "pets.zip"))
     assert find_cats_and_dogs("tfds").practice
     assert "wrong checksum" in capsys.readouterr().out
-    listed[1] = hashlib.sha256((site / "pets.zip").read_bytes()).hexdigest()
+    checksum = hashlib.sha256((site / "pets.zip").read_bytes()).hexdigest()
+    monkeypatch.setattr(cats_dogs, "TFDS_CHECKSUM", checksum)
     monkeypatch.setenv("COURSE_OFFLINE", "1")
     assert find_cats_and_dogs("tfds").practice
     monkeypatch.setenv("COURSE_OFFLINE", "0")
@@ -100,6 +100,8 @@ def test_tfds_is_written_once_and_never_asked_offline(site, monkeypatch, capsys)
     assert find_cats_and_dogs("tfds") == (folder, False)
 
 
-def test_tfds_still_lists_its_archive():
-    url, checksum = cats_dogs._tfds_archive()
-    assert url.startswith("https://") and url.endswith(".zip") and len(checksum) == 64
+def test_tfds_still_lists_the_same_archive():
+    import tensorflow_datasets as tfds
+
+    [(url, facts)] = tfds.image_classification.CatsVsDogs.url_infos.items()
+    assert (url, facts.checksum) == (cats_dogs.TFDS_URL, cats_dogs.TFDS_CHECKSUM)
