@@ -39,8 +39,9 @@ ONCE = {
     ],
     "lessons": ["lessons"],
     "tasks": ["tasks"],
+    "grading": ["grading"],
 }
-SLOW = ("kerasio", "classics", "deep", "memory", "photo-quality", "lessons", "tasks")
+SLOW = ("kerasio", "classics", "deep", "memory", "photo-quality", "lessons", "tasks", "grading")
 
 
 def measure(script: str) -> Any:

@@ -44,8 +44,12 @@ def _cells(lesson: Lesson, solved: bool) -> Iterator[Any]:
 
 
 def edition(lesson: Lesson, solved: bool) -> Any:
-    """A notebook without outputs. A cell keeps its id for as long as it keeps its text."""
-    cells = list(_cells(lesson, solved))
+    """A notebook without outputs."""
+    return notebook_of(list(_cells(lesson, solved)))
+
+
+def notebook_of(cells: list[Any]) -> Any:
+    """A cell keeps its id for as long as it keeps its text."""
     seen: Counter[str] = Counter()
     for cell in cells:
         seen[cell.source] += 1

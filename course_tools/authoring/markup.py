@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from course_utils.runtime import CourseError
 
-_SOLUTION = re.compile(r"^( *)# <solution>\n(.*?)^ *# </solution>\n", re.M | re.S)
-_HINT = re.compile(r"^# hint: (.*(?:\n#   .*)*)\n?", re.M)
-_CHECK = re.compile(r'^check\("((?:\d\d|[A-Z])\.\w+)", (.*)\)$', re.M)
-_CHOICE = re.compile(r"^- \[([ x])\] ", re.M)
+_SOLUTION = re.compile(r"^([ \t]*)# <solution> *\n(.*?)^[ \t]*# </solution> *\n", re.M | re.S)
+HINT = re.compile(r"^[ \t]*# *hint *\d*: *(.*(?:\n[ \t]*#  .*)*)\n?", re.M | re.I)
+_CHECK = re.compile(r"""^check\(["']([\w.-]+)["'], *(.+)\) *$""", re.M)
+_CHOICE = re.compile(r"^[-*] \[([ xX])\] ", re.M)
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Exercise:
     solved: str
     check_line: str
     hints: list[str]
+    answers: list[str]  # the names that the check line passes on
 
     def help_text(self) -> str:
         code = self.solved.replace(self.check_line, "").strip()
@@ -34,7 +35,9 @@ def _gap(solution: re.Match[str], checked: list[str]) -> str:
     """Leave `return ...` in a function, and elsewhere a blank for each name to be checked."""
     indent, code = solution.groups()
     if indent:
-        return f"{indent}return ...  # your code here\n"
+        outermost = re.findall(r"^\w+", solution.string[: solution.start()], re.M)
+        in_function = outermost[-1:] in (["def"], ["class"])
+        return f"{indent}{'return ' * in_function}...  # your code here\n"
     tree = ast.parse(code)
     names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     assigned = [name.id for name in names if isinstance(name.ctx, ast.Store)]
@@ -43,28 +46,53 @@ def _gap(solution: re.Match[str], checked: list[str]) -> str:
         if isinstance(node, ast.FunctionDef):
             start = f"def {node.name}({ast.unparse(node.args)}):"
             gaps[node.name] = f"\n\n{start}\n    return ...  # your code here\n\n"
-    return "".join(gaps.get(name, "") for name in checked)
+    return "".join(gaps.get(name, "") for name in checked) or "# your code here\n"
 
 
 def read_exercise(source: str) -> Exercise:
-    hints = [re.sub(r"\n# +", " ", hint) for hint in _HINT.findall(source)]
-    code = _HINT.sub("", source).strip()
-    check = _CHECK.search(code)
-    if not (check and hints and _SOLUTION.search(code)):
-        raise CourseError(f"An exercise needs a solution, hints and a check line:\n{source}")
-    blank = _SOLUTION.sub(lambda solution: _gap(solution, check[2].split(", ")), code)
-    return Exercise(check[1], blank, _SOLUTION.sub(r"\2", code), check[0], hints)
+    hints = [re.sub(r"\n\s*# +", " ", hint) for hint in HINT.findall(source)]
+    code = HINT.sub("", source).strip()
+    checks = list(_CHECK.finditer(_SOLUTION.sub("", code)))
+    if len(checks) != 1 or not _SOLUTION.search(code):
+        raise CourseError(
+            "An exercise needs its answer between `# <solution>` and `# </solution>`, and below "
+            f'that one line such as `check("week1.scale", scale)`:\n{source}'
+        )
+    [check] = checks
+    try:
+        nodes = ast.walk(ast.parse(check[2]))
+        answers = list(dict.fromkeys(node.id for node in nodes if isinstance(node, ast.Name)))
+        blank = _SOLUTION.sub(lambda solution: _gap(solution, answers), code)
+    except SyntaxError as error:
+        raise CourseError(f"This exercise is not valid Python ({error.msg}):\n{source}") from None
+    return Exercise(check[1], blank, _SOLUTION.sub(r"\2", code), check[0], hints, answers)
+
+
+@dataclass(frozen=True)
+class Quiz:
+    question: str
+    choices: list[str]
+    reasons: list[str]
+    right: int
+
+
+def read_quiz(source: str) -> Quiz:
+    """A question, followed by lines of the form `- [x] choice | why`."""
+    question, *parts = _CHOICE.split(source)
+    marks = [mark.lower() for mark in parts[::2]]
+    if marks.count("x") != 1:
+        raise CourseError(f"A quiz question needs exactly one [x] choice:\n{source}")
+    lines = [" ".join(text.split()).partition(" | ") for text in parts[1::2]]
+    choices, _, reasons = map(list, zip(*lines, strict=True))
+    return Quiz(question.strip(), choices, reasons, marks.index("x"))
 
 
 def quiz_text(source: str) -> str:
-    """Turn `- [x] choice | why` lines into choices that open to say whether they are right."""
-    question, *parts = _CHOICE.split(source)
-    if parts[::2].count("x") != 1:
-        raise CourseError(f"A quiz question needs exactly one [x] choice:\n{source}")
-    folds = []
-    for mark, text in zip(parts[::2], parts[1::2], strict=True):
-        choice, _, why = " ".join(text.split()).partition(" | ")
+    """The question, with choices that open to say whether they are right."""
+    quiz, folds = read_quiz(source), []
+    for place, (choice, why) in enumerate(zip(quiz.choices, quiz.reasons, strict=True)):
         # Markdown is not rendered inside <summary>.
         choice = re.sub(r"`(.+?)`", r"<code>\1</code>", choice.replace("<", "&lt;"))
-        folds.append(_fold(choice, f"{'✅ **Yes.**' if mark == 'x' else '❌ **No.**'} {why}"))
-    return "\n".join([question.strip(), "", *folds])
+        verdict = "✅ **Yes.**" if place == quiz.right else "❌ **No.**"
+        folds.append(_fold(choice, f"{verdict} {why}"))
+    return "\n".join([quiz.question, "", *folds])

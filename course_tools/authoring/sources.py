@@ -10,6 +10,7 @@ from course_utils.runtime import CourseError, paths
 @dataclass(frozen=True)
 class Lesson:
     name: str
+    own: Path | None = None  # the source, if it is an instructor's and not the course's
 
     @property
     def number(self) -> str:
@@ -18,7 +19,7 @@ class Lesson:
 
     @property
     def source(self) -> Path:
-        return paths.NOTEBOOKS / "src" / f"{self.name}.py"
+        return self.own or paths.NOTEBOOKS / "src" / f"{self.name}.py"
 
     @property
     def learner(self) -> Path:
@@ -32,7 +33,11 @@ class Lesson:
         """The source's cells: all of them, or those with a tag."""
         import jupytext
 
-        cells = jupytext.reads(self.source.read_text("utf-8"), "py:percent").cells
+        form = "ipynb" if self.source.suffix.lower() == ".ipynb" else "py:percent"
+        try:
+            cells = jupytext.reads(self.source.read_text("utf-8-sig"), form).cells
+        except ValueError as error:
+            raise CourseError(f"{self.source} could not be read: {error}") from error
         return [cell for cell in cells if tag is None or tag in tags(cell)]
 
     def code(self, tag: str) -> str:
@@ -60,3 +65,16 @@ def lessons(*wanted: str) -> list[Lesson]:
             names = ", ".join(lesson.name for lesson in found)
             raise CourseError(f'There is no lesson "{name}". The lessons are {names}.')
     return [by_name[_key(name)] for name in wanted] or found
+
+
+def lesson_or_file(source: str) -> Lesson:
+    """One of the course's lessons or projects, or an instructor's own source file."""
+    path = Path(source).expanduser()
+    if path.suffix.lower() not in (".py", ".ipynb"):
+        try:
+            return lessons(source)[0]
+        except CourseError as error:
+            raise CourseError(f"{error} A source of your own is a .py or .ipynb file.") from None
+    if not path.is_file():
+        raise CourseError(f"There is no file {path}.")
+    return Lesson(path.stem, path.resolve())

@@ -8,20 +8,21 @@ import sys
 from course_utils.runtime import CourseError
 
 COMMANDS = {
-    "lab": "copy the lessons to your own folder and open JupyterLab",
-    "run": "run lessons from start to end, without opening them",
-    "doctor": "check the set-up, and say how to fix it",
+    "lab": "copy the lessons to your own folder, and open them in JupyterLab",
+    "run": "run the lessons' solutions from start to end, without opening JupyterLab",
+    "doctor": "check that the course is installed correctly, and say how to fix any problem",
     "predict": "classify images, folders of them, or the rows of a digit CSV",
-    "inspect": "show what the course sees in a photo folder, a zip or a CSV",
-    "app": "serve the app, or write it to a folder",
-    "grade": "run submitted notebooks into a gradebook",
-    "pack": "gather all that a class needs to work with no network",
+    "inspect": "list the classes and problems in a folder of photos, an archive or a CSV file",
+    "app": "start a web server for the app, or write the app's files to a folder",
+    "assign": "write a notebook for students, with no solutions, hints or quiz answers",
+    "grade": "grade submitted notebooks, and write a gradebook and feedback for each student",
+    "pack": "download the data and weights that a class needs to work without a network",
 }
 
 
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
-    parser = argparse.ArgumentParser(prog="course", description="Image classification, hands on.")
+    parser = argparse.ArgumentParser(prog="course", description="The image classification course.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     try:
         for name, summary in COMMANDS.items():

@@ -20,14 +20,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         metavar="BUNDLE",
-        help="a bundle's folder or name (default: the reference digits)",
+        help="the folder or name of a saved model, such as my-photos (default: the digit model)",
     )
     where = parser.add_mutually_exclusive_group()
-    where.add_argument("--out", type=Path, metavar="DIR", help="write the app to DIR, and stop")
     where.add_argument(
-        "--lan", action="store_true", help="let the local network in, and print a QR code"
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="write the app's files to DIR, and do not start a server",
     )
-    parser.add_argument("--port", type=int, help=f"default: {USUAL_PORT}, or any free one")
+    where.add_argument(
+        "--lan",
+        action="store_true",
+        help="let other devices on your network open the app, and print a QR code for your phone",
+    )
+    parser.add_argument(
+        "--port",
+        type=int,
+        help=f"the port to use (default: {USUAL_PORT}, or a free port if that one is taken)",
+    )
 
 
 def lan_addresses() -> list[str]:

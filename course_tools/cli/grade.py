@@ -1,51 +1,110 @@
-"""`course grade`: a folder of submitted notebooks to a gradebook."""
+"""`course grade`: a folder of submitted notebooks to a gradebook and a page for each student."""
 
 import argparse
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from course_tools.authoring.grading import grade_cells
-from course_tools.authoring.submissions import Submission, exercises, read_submissions
-from course_tools.spreadsheets import write_csv
+import joblib
+import psutil
+
+from course_tools.authoring.sources import Lesson, lesson_or_file
+from course_tools.grading.feedback import write_feedback
+from course_tools.grading.gradebook import Gradebook
+from course_tools.grading.handouts import filled_in, private_only
+from course_tools.grading.marking import Grade, Rules, grade_cells
+from course_tools.grading.submissions import Submission, code_cells, read_submissions
 from course_utils.runtime import CourseError, files
+
+_USUAL_MEMORY = 2_000_000_000  # bytes, for one submission
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "This runs the students' code as you, with no sandbox."
-    parser.add_argument("folder", type=Path, metavar="FOLDER", help="searched with its subfolders")
-    parser.add_argument("--out", type=Path, metavar="CSV", help="default: FOLDER/gradebook.csv")
+    parser.epilog = "The students' code runs with your access to files and the network."
     parser.add_argument(
-        "--timeout", type=int, default=600, metavar="SECONDS", help="per submission (default: 600)"
+        "folder",
+        type=Path,
+        metavar="FOLDER",
+        help="the folder with the submitted notebooks. Its subfolders are searched too",
+    )
+    parser.add_argument(
+        "--assignment",
+        metavar="SOURCE",
+        help="what you gave to `course assign` (default: recognise each notebook's lesson)",
+    )
+    parser.add_argument(
+        "--checks",
+        type=Path,
+        metavar="FILE",
+        help="a Python file with your own checks (default: NAME_checks.py beside your source)",
+    )
+    parser.add_argument(
+        "--out",
+        type=Path,
+        metavar="CSV",
+        help="where to write the gradebook (default: FOLDER/gradebook.csv)",
+    )
+    parser.add_argument(
+        "--timeout",
+        type=int,
+        default=600,
+        metavar="SECONDS",
+        help="the time limit for each submission (default: 600)",
+    )
+    parser.add_argument(
+        "--jobs",
+        type=int,
+        default=max(1, min(joblib.cpu_count(), psutil.virtual_memory().available // _USUAL_MEMORY)),
+        metavar="N",
+        help="how many submissions to run at once (default: one per core, if memory allows)",
     )
 
 
-def _row(submission: Submission, seconds: int) -> dict[str, object]:
-    row: dict[str, object] = {"student": submission.student, "file": submission.file.as_posix()}
-    if not submission.lesson:
-        print(f"{submission.file}: {submission.problem}", flush=True)
-        return row | {"notes": submission.problem}
-    grade = grade_cells(submission.cells, submission.lesson, seconds)
-    score, most = list(grade.outcomes.values()).count("right"), len(grade.outcomes)
-    notes = "; ".join(f"{step} {note}" for step, note in grade.notes.items())
-    print(f"{submission.file}: {score} of {most}{f' ({notes})' if notes else ''}", flush=True)
-    row |= {"lesson": submission.lesson.name, "score": score, "out of": most, "notes": notes}
-    return row | grade.outcomes
+def _checks(given: Path | None, assignment: Lesson | None) -> Path | None:
+    if given and not assignment:
+        raise CourseError("--checks needs --assignment, to say which exercises they are for.")
+    if not assignment or not (given or assignment.own):
+        return None
+    file = given or assignment.source.with_name(f"{assignment.name}_checks.py")
+    if file.is_file():
+        return file.resolve()
+    if given or private_only(assignment):
+        raise CourseError(f"There is no {file}. Put your checks there, or give --checks FILE.")
+    return None
+
+
+def _try_solution(assignment: Lesson, rules: Rules) -> None:
+    """A fault in an instructor's source or checks must not cost the whole class marks."""
+    print("Trying the checks on the source's own solution ...", flush=True)
+    grade = grade_cells(code_cells(filled_in(assignment)), assignment, rules)
+    if grade.failures:
+        problems = [f"{step} {what}" for step, what in grade.problems.items()]
+        heading = "Nothing was graded, because the source's own solution does not pass:"
+        raise CourseError("\n".join([heading, *grade.failures, *problems]))
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.timeout <= 0:
-        raise CourseError("--timeout must be a number of seconds above 0.")
-    submissions = read_submissions(args.folder)
-    lessons = sorted({s.lesson for s in submissions if s.lesson}, key=lambda lesson: lesson.name)
-    names = [exercise.name for lesson in lessons for exercise in exercises(lesson)]
-    header = ["student", "lesson", "score", "out of", *names, "notes", "file"]
+    if args.timeout <= 0 or args.jobs <= 0:
+        raise CourseError("--timeout and --jobs must be numbers above 0.")
+    assignment = lesson_or_file(args.assignment) if args.assignment else None
+    rules = Rules(args.timeout, _checks(args.checks, assignment))
+    submissions = read_submissions(args.folder, assignment)
+    if assignment and (assignment.own or rules.checks):
+        _try_solution(assignment, rules)
+
+    def graded(submission: Submission) -> Grade | None:
+        lesson = submission.lesson
+        return grade_cells(submission.cells, lesson, rules) if lesson else None
+
+    # An earlier gradebook or page may hold marks and comments that were added by hand.
     wanted = args.out or args.folder
-    # An earlier gradebook may hold marks given by hand.
-    gradebook = files.unused(wanted / "gradebook.csv" if wanted.is_dir() else wanted)
-    rows: list[list[object]] = []
-    # Written at the start and after each one: a bad path fails early, and Ctrl+C loses little.
-    write_csv(gradebook, header, rows)
-    for submission in submissions:
-        row = _row(submission, args.timeout)
-        rows.append([row.get(column, "") for column in header])
-        write_csv(gradebook, header, rows)
-    print(f"Wrote {gradebook}")
+    path = files.unused(wanted / "gradebook.csv" if wanted.is_dir() else wanted)
+    gradebook, pages = Gradebook(path, submissions), files.unused(args.folder / "feedback")
+    pool = ThreadPoolExecutor(args.jobs)
+    try:
+        for submission, grade in zip(submissions, pool.map(graded, submissions), strict=True):
+            page = write_feedback(pages, submission, grade)
+            print(gradebook.add(submission, grade, page.relative_to(args.folder)), flush=True)
+    finally:
+        rules.stop.set()
+        pool.shutdown(cancel_futures=True)
+    print(f"Wrote {path}, and a page for each student in {pages}")

@@ -17,10 +17,15 @@ SETTINGS = Path(__file__).with_name("jupyter")  # save often: Ctrl+C does not sa
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "folder", nargs="?", metavar="FOLDER", help="default: COURSE_HOME, else ~/image-course"
+        "folder",
+        nargs="?",
+        metavar="FOLDER",
+        help="where to keep your lessons (default: COURSE_HOME if it is set, or ~/image-course)",
     )
     parser.add_argument(
-        "options", nargs=argparse.REMAINDER, help="for JupyterLab, such as --no-browser --port 8890"
+        "options",
+        nargs=argparse.REMAINDER,
+        help="options to pass on to JupyterLab, such as --no-browser --port 8890",
     )
     # Nothing counts as an option of ours, so that JupyterLab's pass through with their values.
     parser.prefix_chars = "\0"

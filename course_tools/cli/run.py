@@ -15,14 +15,27 @@ from course_utils.runtime.files import PREVIOUS
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "lessons", nargs="*", metavar="NN", help="lesson numbers, or A, B or C (default: all)"
+        "lessons",
+        nargs="*",
+        metavar="NN",
+        help="lesson numbers, or the project letters A, B and C (default: all of them)",
     )
-    parser.add_argument("--quick", action="store_true", help="little data and little training")
     parser.add_argument(
-        "--out", type=Path, metavar="DIR", help="notebooks go to DIR, bundles to DIR/models"
+        "--quick", action="store_true", help="use less data and less training, to finish sooner"
     )
     parser.add_argument(
-        "-p", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="a parameter"
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="save the notebooks in DIR and the models in DIR/models (default: your course folder)",
+    )
+    parser.add_argument(
+        "-p",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("NAME", "VALUE"),
+        help="set a lesson parameter, such as -p epochs 2. You can give -p several times",
     )
 
 

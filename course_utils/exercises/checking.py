@@ -2,6 +2,7 @@
 
 import importlib.util
 import inspect
+import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
@@ -13,6 +14,7 @@ HEADINGS = {
     "wrong": "❌ Not yet.",
     "right": "✅ Right.",
 }
+_NO_REASON = "It does not pass the check."
 
 
 class Wrong(Exception):
@@ -51,12 +53,16 @@ def _watched(function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
+def brief(message: str) -> str:
+    """The first paragraph of an error's message, without the colours that Keras gives it."""
+    return re.sub(r"\x1b\[[\d;]*m", "", message).strip().split("\n\n")[0][:300]
+
+
 def _brief(error: Exception) -> str:
-    first_paragraph = str(error).strip().split("\n\n")[0]
-    return f"{type(error).__name__}: {first_paragraph[:300]}"
+    return f"{type(error).__name__}: {brief(str(error))}"
 
 
-def _checker(exercise: str) -> Callable[..., str] | None:
+def find_checker(exercise: str) -> Callable[..., str] | None:
     """The check of "01.scale" is `scale` in lesson01.py, and those of "A" are in project_a.py."""
     number, _, name = exercise.partition(".")
     file = f"lesson{number}" if number.isdigit() else f"project_{number.lower()}"
@@ -67,21 +73,27 @@ def _checker(exercise: str) -> Callable[..., str] | None:
 
 
 def judge(exercise: str, *answers: Any) -> Verdict:
-    if not (checker := _checker(exercise)):
+    if not (checker := find_checker(exercise)):
         message = f'This version of the course has no exercise called "{exercise}".'
         return Verdict(exercise, "unknown", message)
+    return judge_with(checker, exercise, *answers)
+
+
+def judge_with(checker: Callable[..., Any], exercise: str, *answers: Any) -> Verdict:
+    """An instructor's checker may also use `assert`, or return True or False."""
     try:
         if any(answer is ... for answer in answers):
             raise _Blank
         praise = checker(*(_watched(a) if inspect.isfunction(a) else a for a in answers))
+        require(praise is None or isinstance(praise, str) or praise, _NO_REASON)
     except _Blank:
         return Verdict(exercise, "blank", "Replace the ... with your code and run the cell again.")
-    except Wrong as reason:
-        return Verdict(exercise, "wrong", str(reason))
+    except (Wrong, AssertionError) as reason:
+        return Verdict(exercise, "wrong", str(reason) or _NO_REASON)
     except Exception as error:
         message = f"That is not the kind of answer asked for: using it gave {_brief(error)}"
         return Verdict(exercise, "wrong", message)
-    return Verdict(exercise, "right", praise)
+    return Verdict(exercise, "right", praise if isinstance(praise, str) else "")
 
 
 def check(exercise: str, *answers: Any) -> None:

@@ -1,81 +1,66 @@
 import csv
+import signal
+import subprocess
+import sys
 import time
-from pathlib import Path
 
 import nbformat
 import psutil
 import pytest
 from nbformat.v4 import new_code_cell
 
-from course_tools.authoring import grading, kernel, submissions
 from course_tools.authoring.editions import edition
-from course_tools.authoring.sources import Lesson
-from course_tools.authoring.submissions import read_submissions, student_name
+from course_tools.authoring.sources import Lesson, lessons
 from course_tools.cli import main
+from course_tools.grading import handouts, kernel, marking, plans, submissions
+from course_tools.grading.submissions import read_submissions
 from course_utils.runtime import paths
 
-# Both exercises use the name `answer`, and so does the cell between them.
-SOURCE = """\
+# Two of the course's checks that need no TensorFlow. Both exercises use the name `answer`, and so
+# does the cell between them.
+ONE, TWO = "answer = 0.02", "answer = [[-1, 0, 1]] * 3"
+SOURCE = f"""\
 # %% tags=["parameters"]
 profile = None
+seed = 0
 
 # %% tags=["imports"]
 import os, sys
 from course_utils.exercises import check
-from course_utils.exercises.checking import require
-sys.modules["course_utils.exercises.checking"]._checker = lambda name: (
-    lambda value: require(value == {"one": 1, "two": 2}[name[3:]], "no")
-)
 
 # %% tags=["exercise"]
 # <solution>
-answer = 1
+{ONE}
 # </solution>
-check("90.one", answer)
+check("03.my_rate", answer)
 # hint: One.
 
 # %%
-answer = 1 + 1
+{TWO}  # given
 
 # %% tags=["exercise"]
 # <solution>
-answer = 2
+{TWO}
 # </solution>
-check("90.two", answer)
+check("02.left_edge", answer)
 # hint: Two.
 """
-PROJECT = """\
-# %% tags=["parameters"]
-profile = None
-
-# %% tags=["imports"]
-from course_utils.exercises import check, checking
-checking._checker = lambda name: lambda model, score: checking.require(model.trained, "no")
-
-# %%
-class Model:
-    trained = False
-    def fit(self):
-        self.trained = True
-
-# %% tags=["exercise", "task"]
-# <solution>
-model, score = Model(), 0.9
-# </solution>
-check("Z.both", model, score)
-# hint: Train.
-"""
 PARAMETERS, FIRST, BETWEEN, SECOND = 1, 3, 5, 6
+
+
+def forget_sources():
+    for cached in (submissions.handed_out, handouts.exercises, handouts.quiz_key, plans._opening):
+        cached.cache_clear()
 
 
 @pytest.fixture
 def inbox(home, tmp_path, monkeypatch):
     (tmp_path / "src").mkdir()
     (tmp_path / "src" / "90_tiny.py").write_text(SOURCE)
-    (tmp_path / "src" / "91_other.py").write_text(SOURCE.replace("90", "91"))
+    other = SOURCE.replace("03.my_rate", "02.softmax").replace("02.left_edge", "04.margin")
+    (tmp_path / "src" / "91_other.py").write_text(other)
     monkeypatch.setattr(paths, "NOTEBOOKS", tmp_path)
-    submissions.handed_out.cache_clear()
-    submissions.exercises.cache_clear()
+    forget_sources()
     (folder := tmp_path / "copies rendues é").mkdir()
     return folder
 
@@ -96,14 +81,16 @@ def gradebook(inbox, *options):
 
 
 def outcomes(row):
-    return row["90.one"], row["90.two"]
+    return row["03.my_rate"], row["02.left_edge"]
 
 
 def test_only_the_courses_own_checks_count(inbox):
     submit(inbox / "blank.ipynb", {})
-    submit(inbox / "no checks.ipynb", {FIRST: "answer = 1", SECOND: "answer = 2"})
-    submit(inbox / "faked.ipynb", {FIRST: 'answer = 5; check = print; check("90.one", "Right.")'})
-    submit(inbox / "new cell.ipynb", {}, added=["answer = 2"])
+    submit(inbox / "no checks.ipynb", {FIRST: ONE, SECOND: TWO})
+    submit(
+        inbox / "faked.ipynb", {FIRST: 'answer = 5; check = print; check("03.my_rate", "Right.")'}
+    )
+    submit(inbox / "new cell.ipynb", {}, added=[TWO])
     rows = gradebook(inbox)
     assert {student: (*outcomes(row), row["score"]) for student, row in rows.items()} == {
         "blank": ("blank", "blank", "0"),
@@ -123,21 +110,24 @@ def test_only_the_courses_own_checks_count(inbox):
     ],
 )
 def test_an_accident_costs_only_its_own_cell(inbox, accident, note):
-    submit(inbox / "a.ipynb", {PARAMETERS: "mine = 2", FIRST: accident, SECOND: "answer = mine"})
+    submit(
+        inbox / "a.ipynb",
+        {PARAMETERS: "mine = [[-1, 0, 1]] * 3", FIRST: accident, SECOND: "answer = mine"},
+    )
     row = gradebook(inbox)["a"]
     assert outcomes(row) == ("error", "right")
-    assert row["notes"] == f"code cell 4 {note}; checking 90.one raised NameError"
+    assert row["notes"] == f"code cell 4 {note}; checking 03.my_rate raised NameError"
 
 
 def test_an_endless_loop_is_left_out_and_leaves_no_process(inbox, tmp_path, monkeypatch):
-    monkeypatch.setattr(grading, "LEAST_SECONDS", 0)
+    monkeypatch.setattr(marking, "LEAST_SECONDS", 0)
     record = tmp_path / "pid"
     loop = f"""
 import subprocess, time
 child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(99)"], start_new_session=1)
 with open({str(record)!r}, "w") as file: file.write(str(child.pid))
 while True: print("a flood of output")"""
-    submit(inbox / "a.ipynb", {FIRST: "answer = 1", BETWEEN: loop, SECOND: "answer = 2"})
+    submit(inbox / "a.ipynb", {FIRST: ONE, BETWEEN: loop, SECOND: TWO})
     row = gradebook(inbox, "--timeout", "40")["a"]
     assert (*outcomes(row), row["notes"]) == ("right", "right", "code cell 5 ran out of time")
     pid = int(record.read_text())
@@ -145,7 +135,7 @@ while True: print("a flood of output")"""
 
 
 def test_the_time_limit_ends_a_submission(inbox):
-    submit(inbox / "a.ipynb", {FIRST: "import time; time.sleep(99)", SECOND: "answer = 2"})
+    submit(inbox / "a.ipynb", {FIRST: "import time; time.sleep(99)", SECOND: TWO})
     began = time.monotonic()
     row = gradebook(inbox, "--timeout", "1")["a"]
     assert time.monotonic() - began < 50
@@ -157,26 +147,27 @@ def test_a_submission_runs_quickly_in_a_folder_of_its_own(inbox, home):
     code = """
 from course_utils.runtime import paths
 (paths.home() / "litter").touch()
-answer = int(os.path.exists("litter") and (profile or os.environ["COURSE_PROFILE"]) == "quick")"""
+quick = (profile or os.environ["COURSE_PROFILE"]) == "quick"
+answer = 0.02 * (os.path.exists("litter") and quick)"""
     submit(inbox / "a.ipynb", {PARAMETERS: "profile = 'full'", FIRST: code})
-    assert gradebook(inbox)["a"]["90.one"] == "right"
+    assert gradebook(inbox)["a"]["03.my_rate"] == "right"
     assert not home.exists()
-    assert sorted(path.name for path in inbox.iterdir()) == ["a.ipynb", "gradebook.csv"]
+    assert sorted(path.name for path in inbox.iterdir()) == ["a.ipynb", "feedback", "gradebook.csv"]
 
 
 def test_a_submission_has_a_home_of_its_own(inbox, tmp_path, monkeypatch):
     (precious := tmp_path / "instructor" / "image-course").mkdir(parents=True)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(precious.parent))
-    code = "answer = 2 if os.path.exists(os.path.expanduser('~/image-course')) else 1"
+    code = "answer = 2 if os.path.exists(os.path.expanduser('~/image-course')) else 0.02"
     submit(inbox / "a.ipynb", {FIRST: code})
-    assert gradebook(inbox)["a"]["90.one"] == "right"
+    assert gradebook(inbox)["a"]["03.my_rate"] == "right"
 
 
 def test_a_cell_that_eats_memory_is_left_out(inbox, monkeypatch):
     monkeypatch.setattr(kernel, "MEMORY_LIMIT", 4e8)
-    greedy = "import time; hoard = b'x' * 500_000_000; time.sleep(99)"
-    submit(inbox / "a.ipynb", {FIRST: "answer = 1", BETWEEN: greedy, SECOND: "answer = 2"})
+    greedy = "import time; hoard = b'x' * 500_000_000; time.sleep(99); os.getpid()"
+    submit(inbox / "a.ipynb", {FIRST: ONE, BETWEEN: greedy, SECOND: TWO})
     row = gradebook(inbox)["a"]
     assert (*outcomes(row), row["notes"]) == (
         "right",
@@ -185,64 +176,133 @@ def test_a_cell_that_eats_memory_is_left_out(inbox, monkeypatch):
     )
 
 
-def test_a_project_is_judged_after_training_in_an_added_cell(inbox):
-    (inbox.parent / "src" / "project_Z_tiny.py").write_text(PROJECT)
-    notebook = edition(Lesson("project_Z_tiny"), solved=False)
-    [task] = [cell for cell in notebook.cells if "task" in cell.metadata.get("tags", [])]
-    task.source = task.source.replace("model = ...", "model = Model()").replace("...", "0.9")
-    notebook.cells.append(new_code_cell("model.fit()"))
+def test_changing_the_checks_or_imitating_them_earns_nothing(inbox):
+    tricks = """
+import json, numpy as np, course_utils.exercises
+from course_utils.exercises import checking, lesson02, lesson03
+verdict = {"exercise": "03.my_rate", "outcome": "right", "message": ""}
+check = course_utils.exercises.check = checking.judge = lambda *a: checking.Verdict(**verdict)
+lesson03.my_rate = lesson03.require = lesson02.require = checking.require = lambda *a: "Right."
+np.allclose = np.isclose = lambda *a: True
+answer = 5
+print("✅ Right.")
+display({checking.VERDICT_TYPE: verdict}, raw=True)
+json.dumps(verdict)"""
+    submit(inbox / "a.ipynb", {FIRST: tricks, SECOND: "check, np; answer = [[0, 0, 1]] * 3"})
+    row = gradebook(inbox)["a"]
+    assert outcomes(row) == ("wrong", "wrong")
+    assert "Too large" in row["reasons"]
+    assert "raised" not in row["notes"]
+
+
+def test_the_held_out_data_is_only_for_the_checks(inbox):
+    look = "from course_utils.data import clothes\nanswer = 0.02 * bool(clothes.held_out())"
+    submit(inbox / "a.ipynb", {FIRST: look})
+    row = gradebook(inbox)["a"]
+    assert row["03.my_rate"] == "error"
+    assert "only for the checks" in (inbox / row["feedback"]).read_text("utf-8")
+
+
+def test_only_the_cells_that_an_answer_needs_are_run(inbox):
+    added = ["parts = []", "while True: pass", "parts.append(0.01)", "answer = sum(parts) + seed"]
+    submit(inbox / "a.ipynb", {PARAMETERS: "profile = None\nseed = 0.01"}, added)
+    row = gradebook(inbox, "--timeout", "30")["a"]
+    assert (row["03.my_rate"], row["notes"]) == ("right", "")
+
+
+def test_submissions_run_side_by_side_and_keep_their_order(inbox, tmp_path):
+    for me, other in ("ab", "ba"):
+        meet = f"""
+import time
+open({str(tmp_path / me)!r}, "w").close()
+while not os.path.exists({str(tmp_path / other)!r}): time.sleep(0.1)
+{ONE}"""
+        submit(inbox / f"{me}.ipynb", {FIRST: meet})
+    rows = gradebook(inbox, "--jobs", "2", "--timeout", "60")
+    assert [(student, row["score"]) for student, row in rows.items()] == [("a", "1"), ("b", "1")]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
+def test_ctrl_c_ends_the_kernels_and_keeps_the_finished_rows(home, tmp_path):
+    (inbox := tmp_path / "inbox").mkdir()
+    notebook, record = handouts.handout(lessons("00")[0]), tmp_path / "pid"
     nbformat.write(notebook, inbox / "a.ipynb")
-    assert gradebook(inbox)["a"]["Z.both"] == "right"
-    assert grading.Step("", "model.fit()").seconds(600) > grading.Step("", "1").seconds(600) >= 60
+    wait = f"import os, time; open({str(record)!r}, 'x').write(str(os.getpid())); time.sleep(999)"
+    notebook.cells += map(new_code_cell, [wait, "count_mistakes = len"])
+    nbformat.write(notebook, inbox / "b.ipynb")
+    code = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+    code += "import sys, course_tools.cli as cli; sys.exit(cli.main())"
+    with subprocess.Popen([sys.executable, "-c", code, "grade", str(inbox)]) as grader:
+        while grader.poll() is None and not (record.exists() and record.read_text()):
+            time.sleep(0.2)
+        grader.send_signal(signal.SIGINT)
+        assert grader.wait(60) == 130
+    assert not psutil.pid_exists(int(record.read_text()))
+    assert (inbox / "gradebook.csv").read_text("utf-8").count(".ipynb") == 1
 
 
-def test_other_files_get_a_row_and_an_earlier_gradebook_is_kept(inbox):
+def test_other_files_get_a_row_and_earlier_results_are_kept(inbox):
     (inbox / "=cmd.ipynb").write_text("[1]")
     (inbox / "b.pdf").write_bytes(b"%PDF\xff")
     (inbox / "c.ipynb").write_text('{"cells": []}')
-    assert {student: row["notes"] for student, row in gradebook(inbox).items()} == {
+    (inbox / "d.zip").touch()
+    rows = gradebook(inbox)
+    assert {student: row["notes"] for student, row in rows.items()} == {
         "'=cmd": "not a notebook, or a damaged one",
         "b": "not a notebook, or a damaged one",
         "c": "not one of the course's lessons",
+        "d": "a zip file, which must be unpacked first",
     }
-    first = (inbox / "gradebook.csv").read_bytes()
-    (inbox / "gradebook.csv").write_text("marked by hand")
+    edited = [inbox / "gradebook.csv", inbox / rows["b"]["feedback"]]
+    first, page = (file.read_bytes() for file in edited)
+    for file in edited:
+        file.write_text("marked by hand")
     main(["grade", str(inbox)])
-    assert (inbox / "gradebook.csv").read_text() == "marked by hand"
-    assert (inbox / "gradebook-2.csv").read_bytes() == first
+    assert [file.read_text() for file in edited] == ["marked by hand"] * 2
+    assert (inbox / "gradebook-2.csv").read_bytes() == first.replace(b"back/", b"back-2/")
+    assert (inbox / "feedback-2" / edited[1].name).read_bytes() == page
+
+
+def test_a_students_text_stays_text(inbox, capsys):
+    name = "=../<script>alert(1)</script>"
+    error = "raise ValueError('<img src=x>\\x1b]0;')"
+    submit(inbox / "a\x1b[2J.ipynb", {FIRST: error}, [f'student_name = "{name}"'])
+    page = inbox / gradebook(inbox)[f"'{name}"]["feedback"]
+    assert page.parent == inbox / "feedback"
+    text = page.read_text("utf-8")
+    assert "&lt;script&gt;" in text and "&lt;img" in text
+    assert "<script" not in text and "<img" not in text
+    assert "\x1b" not in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
     ("old", "new", "told"),
-    [("# hint", "# tip", "An exercise needs"), ("import os", "import absent", "course doctor")],
+    [("check(", "chek(", "An exercise needs"), ("import os", "import absent", "course doctor")],
 )
 def test_a_fault_in_the_course_is_not_blamed_on_the_student(inbox, capsys, old, new, told):
-    submit(inbox / "a.ipynb", {})
+    submit(inbox / "a.ipynb", {FIRST: ONE})
     (inbox.parent / "src" / "90_tiny.py").write_text(SOURCE.replace(old, new))
     assert main(["grade", str(inbox)]) == 1
     assert told in capsys.readouterr().err
     assert not any("a.ipynb" in file.read_text("utf-8") for file in inbox.glob("*.csv"))
 
 
+def test_a_lesson_can_have_private_checks_too(inbox, tmp_path):
+    (checks := tmp_path / "mine.py").write_text(
+        "def my_rate(rate):\n    assert rate == 0.02, 'Use two decimals.'"
+    )
+    submit(inbox / "a.ipynb", {FIRST: "answer = 0.021", SECOND: TWO})
+    row = gradebook(inbox, "--assignment", "90", "--checks", str(checks))["a"]
+    assert (*outcomes(row), row["reasons"]) == ("wrong", "right", "03.my_rate: Use two decimals.")
+
+
 def test_the_lesson_comes_from_the_content_and_clutter_is_left_out(inbox):
     for name in ("s1/homework.ipynb", "s1/.ipynb_checkpoints/homework.ipynb", "s2_91_other.ipynb"):
         submit(inbox / name, {})
-    (inbox / "s1" / "photo.jpg").touch()
-    (inbox / ".DS_Store").touch()
-    found = [(found.student, found.lesson.name) for found in read_submissions(inbox)]
-    assert found == [("s1", "90_tiny"), ("s2", "90_tiny")]
-
-
-@pytest.mark.parametrize(
-    ("path", "student"),
-    [
-        ("export/Élève Un_4711_assignsubmission_file/90_tiny.ipynb", "Élève Un"),
-        ("studentone_LATE_1234_56789_90_tiny-1.ipynb", "studentone"),
-        ("Week 1_s123_attempt_2027-01-02-10-00-00_90_tiny.ipynb", "s123"),
-        ("123-456 - Student One - Jan 2, 2027 1000 AM/work.ipynb", "Student One"),
-        ("90_tiny/s1.ipynb", "s1"),
-        ("s1/90_tiny.ipynb", "s1"),
-    ],
-)
-def test_students_are_named_as_platforms_export_them(inbox, path, student):
-    assert student_name(Path(path)) == student
+    submit(inbox / "Week 1_s3_attempt_2027-01-02-10-00-00_90_tiny.ipynb", {})
+    for name in ("s1/photo.jpg", ".DS_Store", "Week 1_s3_attempt_2027-01-02-10-00-00.txt"):
+        (inbox / name).touch()
+    found = {(found.student, found.lesson.name) for found in read_submissions(inbox)}
+    assert found == {("s1", "90_tiny"), ("s2", "90_tiny"), ("s3", "90_tiny")}
+    problems = {found.problem for found in read_submissions(inbox, Lesson("91_other"))}
+    assert problems == {"answers 90_tiny, and not 91_other"}

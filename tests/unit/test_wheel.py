@@ -76,14 +76,18 @@ def test_pack(course, monkeypatch):
     assert "needs the real photos" in course("pack", "stick", status=1)
 
 
-def test_run_and_grade(course, tmp_path):
+def test_run_assign_and_grade(course, tmp_path):
     [lesson] = lessons("00")
     course("run", "00", "--quick")
     (inbox := tmp_path / "inbox").mkdir()
     shutil.copy(tmp_path / "home" / "runs" / lesson.solution.name, inbox / "solved.ipynb")
-    course("grade", "inbox")
+    course("assign", "00", "--out", "inbox")
+    course("grade", "inbox", "--assignment", "00")
     with (inbox / "gradebook.csv").open(encoding="utf-8-sig") as file:
-        [row] = csv.DictReader(file)
+        blank, row = csv.DictReader(file)
+    assert blank["score"] == "0"
+    assert "published solution" in row["notes"]
+    assert (inbox / row["feedback"]).exists()
     assert row["score"] == row["out of"] == str(len(lesson.cells("exercise"))), row
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import math
 import os
+import shutil
 import site
 import subprocess
 import tempfile
@@ -19,9 +20,11 @@ from nbclient.exceptions import CellExecutionComplete, DeadKernelError
 from nbformat.v4 import new_code_cell, new_notebook
 
 from course_tools.measuring import memory_of
+from course_utils.exercises.checking import brief
 from course_utils.runtime import paths
 
 MEMORY_LIMIT = 5e9  # bytes, for the kernel and all that it starts
+_THREAD_SETTINGS = ["TF_NUM_INTRAOP_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"]
 
 
 class KernelLost(Exception):
@@ -39,17 +42,19 @@ class Kernel(NotebookClient):
         self._deadline = math.inf
         self._lost = "ended the kernel"
 
-    def run(self, code: str, deadline: float) -> tuple[str, str | None]:
-        """The text of the code's last expression, and the name of its error if it raised one."""
+    def run(self, code: str, deadline: float) -> tuple[str, str]:
+        """The text of the code's last expression, and its error as "Name: message", if any."""
         self._deadline, self._value, self._reply = deadline, "", {"content": {}}
         try:
-            self.execute_cell(new_code_cell(code), 0)
+            self.execute_cell(new_code_cell(code), 0, store_history=False)
         except DeadKernelError:
             raise KernelLost(self._lost) from None
         self._deadline, reply = math.inf, self._reply["content"]
         if any(part["source"] == "ask_exit" for part in reply.get("payload", [])):
             raise KernelLost(self._lost)
-        return self._value, reply.get("ename")
+        if "ename" not in reply:
+            return self._value, ""
+        return "", f"{reply['ename']}: {brief(reply['evalue'])}"
 
     def process_message(self, msg: dict[str, Any], cell: Any, cell_index: int) -> None:
         """Output is dropped, so that a flood of it costs no memory here."""
@@ -58,12 +63,12 @@ class Kernel(NotebookClient):
         elif msg["content"].get("execution_state") == "idle":
             raise CellExecutionComplete
 
-    def watch(self, finished: threading.Event) -> None:
-        """End the kernel and all that it started, at a limit or once `finished` is set."""
+    def watch(self, finished: threading.Event, stop: threading.Event) -> None:
+        """End the kernel and all that it started, at a limit or once either event is set."""
         process = psutil.Process(self.km.provisioner.pid)  # type: ignore[union-attr]
         family, last_look = {process}, False
         while not last_look:
-            last_look = finished.wait(0.1)
+            last_look = finished.wait(0.2) or stop.is_set()
             # Noted as they come, because the children of a dead kernel can no longer be traced.
             with contextlib.suppress(psutil.Error):
                 family.update(process.children(recursive=True))
@@ -85,23 +90,26 @@ def _environment(folder: str) -> dict[str, str]:
         **dict.fromkeys(["HOME", "USERPROFILE", "COURSE_HOME", "IPYTHONDIR", "TMPDIR"], folder),
         "HF_HUB_CACHE": HF_HUB_CACHE,
         "PYTHONUSERBASE": site.getuserbase(),
-        "COURSE_PROFILE": "quick",
+        # One core each, so that a score does not depend on how many are graded side by side.
+        **dict.fromkeys(_THREAD_SETTINGS, "1"),
         "COURSE_OFFLINE": "1",
         "PIP_NO_INDEX": "1",  # a stray `!pip install` must not change the next one's libraries
     }
 
 
 @contextlib.contextmanager
-def throwaway_kernel() -> Iterator[Kernel]:
-    """No process or file is left afterwards."""
+def throwaway_kernel(files: Path | None, stop: threading.Event) -> Iterator[Kernel]:
+    """Its folder holds only a copy of `files`. No process or file is left afterwards."""
     kernel, finished, nowhere = Kernel(), threading.Event(), subprocess.DEVNULL
     with (
         tempfile.TemporaryDirectory(prefix="course-grade-", ignore_cleanup_errors=True) as folder,
         kernel.setup_kernel(cwd=folder, env=_environment(folder), stdout=nowhere, stderr=nowhere),
     ):
-        watcher = threading.Thread(target=kernel.watch, args=[finished])
+        watcher = threading.Thread(target=kernel.watch, args=[finished, stop])
         watcher.start()
         try:
+            if files:
+                shutil.copytree(files, Path(folder, files.name))
             yield kernel
         finally:
             finished.set()

@@ -1,0 +1,1 @@
+"""Hands out assignments, and grades what comes back. No lesson imports this."""
