@@ -30,16 +30,24 @@ class _Table:
     parts: list[str]  # each row's split, where a column gives it
 
 
+def _cell(key: str, value: object) -> str:
+    """A JSON value as text. Neither null nor a list of several labels is a class."""
+    if isinstance(value, list) and _is_label(key):
+        value = value[0] if len(value) == 1 else None
+    return "" if value is None else str(value)
+
+
 def _rows(path: Path) -> list[list[str]]:
     """No rows, for a file that is no table."""
     try:
         if path.stat().st_size > _MOST_BYTES:
             return []
-        lines = path.read_text("utf-8-sig", errors="replace").strip("\n").split("\n")
+        # Bytes that are not UTF-8 stay distinct, so that two classes cannot become one.
+        lines = path.read_text("utf-8-sig", errors="surrogateescape").strip("\n").split("\n")
         if path.suffix.lower() == ".jsonl":
             records = [json.loads(line) for line in lines if line.strip()]
-            keys = list(records[0])
-            return [keys, *([str(record.get(key, "")) for key in keys] for record in records)]
+            keys = list({key: None for record in records for key in record})
+            return [keys, *([_cell(key, record.get(key)) for key in keys] for record in records)]
         rows = csv.reader(lines, delimiter=max(",;\t", key=lines[0].count), skipinitialspace=True)
         return [[cell.strip() for cell in row] for row in rows if row]
     except (OSError, ValueError, LookupError, TypeError, AttributeError, csv.Error):
@@ -77,6 +85,8 @@ def _read_table(root: Path, name: str, index: dict[str, list[str]], count: int) 
     files = cells.pop(fits.index(max(fits)))
     start = 0 if find(files[0]) else 1
     matches = [find(cell) for cell in files[start:]]
+    if start and any(_is_label(word) and rows[0].count(word) > 1 for word in rows[0]):
+        raise CourseError(f"{name} has two label columns with the same name. Delete one of them.")
     columns = {c[0] if start else f"column {i + 2}": c[start:] for i, c in enumerate(cells)}
     splits = [columns.pop(key) for key in list(columns) if _is_split(key, columns[key])]
     # Numbers of rows, captions and the like differ from photo to photo, which classes do not.

@@ -136,7 +136,10 @@ def read_photos(
         layout.warnings.append("There is no test folder, so the validation folder is the test set.")
     classes = sorted(layout.parts["train"])
     if odd := [name for name in classes if printable(name) != name]:
-        raise CourseError(f"Rename the class {odd[0]!a}: it has a line break or broken text.")
+        raise CourseError(
+            f"The class name {odd[0]!a} has a line break or unreadable characters. "
+            'Rename it. If it comes from a table, save the table as "CSV UTF-8".'
+        )
     given = {
         Photo(root / name, name, classes.index(label), scan.digests[name]): part
         for part in PARTS

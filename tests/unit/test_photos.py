@@ -3,6 +3,7 @@ import itertools
 import json
 import shutil
 import tarfile
+import time
 import unicodedata
 import zipfile
 
@@ -319,6 +320,49 @@ def test_classes_come_from_a_table(root, fill, name, heading, row):
     photos = read_photos(root)
     assert photos.counts == {"even": 10, "odd": 10} and not photos.skipped
     assert all(int(photo.path.stem) % 2 == photo.label for photo in photos.for_learning)
+
+
+def test_two_label_columns_of_one_name_are_refused(root, fill):
+    fill("images", count=20)
+    write_table(root / "x.csv", "file,label,label", "{file.name},{label},{third}", root.glob("*/*"))
+    with pytest.raises(CourseError, match="two label columns"):
+        read_photos(root)
+
+
+def test_a_table_in_another_encoding_does_not_merge_classes(root, fill):
+    fill("images", count=30)
+    rows = [f"{n}.jpg,{['кот', 'пёс', 'рыба'][n % 3]}" for n in range(30)]
+    (root / "labels.csv").write_text("\n".join(["file,label", *rows]), "cp1251")
+    with pytest.raises(CourseError, match="CSV UTF-8"):
+        read_photos(root)
+
+
+@pytest.mark.parametrize("no_class", [{}, {"label": None}, {"label": []}, {"label": ["a", "b"]}])
+def test_a_json_record_without_one_class_is_left_out(root, fill, no_class):
+    fill("images", count=30)
+    labels = [no_class, {"label": 0}, {"label": ["b"]}]
+    records = [json.dumps({"file_name": f"{n}.jpg", **labels[n % 3]}) for n in range(30)]
+    (root / "metadata.jsonl").write_text("\n".join(records))
+    photos = read_photos(root)
+    assert (photos.counts, len(photos.unlabelled)) == ({"0": 10, "b": 10}, 10)
+
+
+def test_an_interrupt_does_not_wait_for_the_whole_folder(root, fill, monkeypatch):
+    fill("a", "b", count=200)
+    checked = []
+
+    def interrupted(_title, names, **_):
+        yield names[0]
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(scanning, "progress_bar", interrupted)
+    monkeypatch.setattr(scanning, "_check", lambda path: checked.append(time.sleep(0.01)) or "bad")
+    with pytest.raises(KeyboardInterrupt):
+        read_photos(root)
+    time.sleep(0.1)
+    count = len(checked)
+    time.sleep(0.1)
+    assert len(checked) == count < 400
 
 
 def test_tables_give_splits_by_their_names_or_folders(root, fill):
