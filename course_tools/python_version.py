@@ -4,7 +4,7 @@ import sys
 
 SUPPORTED = ((3, 11), (3, 12), (3, 13))
 CURE = (
-    "The course needs Python 3.11, 3.12 or 3.13, which TensorFlow and its companions support. "
+    "The course needs Python 3.11, 3.12 or 3.13, the versions that its libraries support. "
     "Install Python 3.13 and run: make lab PYTHON=python3.13"
 )
 

@@ -85,7 +85,7 @@ def _unpack_zip(archive: Path, folder: Path) -> int:
         if any(item.flag_bits & 1 for item in items):
             raise CourseError(f"{archive.name} is protected by a password. {_BY_HAND}")
         if size > shutil.disk_usage(folder).free:
-            raise CourseError(f"Free {size / 1e9:.1f} GB of disk space to unpack {archive.name}.")
+            raise CourseError(f"The disk is too full: {archive.name} needs {size / 1e9:.1f} GB.")
         for item in progress_bar("Unpacking", items, unit=" files"):
             item.filename = _inside(archive, item.filename)
             zip_file.extract(item, folder)  # drops drives and leading slashes, and makes no links
@@ -111,18 +111,18 @@ def _inside(archive: Path, name: str) -> str:
     name = name.replace("\\", "/")  # as some Windows tools write it
     if ".." in name.split("/"):
         raise CourseError(
-            f"{archive.name} holds a file that would land outside its folder. It was not unpacked."
+            f"{archive.name} was not unpacked: a file in it would be written outside its folder."
         )
     return name
 
 
 def _require_within_limits(archive: Path, count: int, size: int, packed_size: int) -> None:
     if count > MAX_FILES:
-        fault = f"holds more than {MAX_FILES:,} files. Use a part of them."
+        fault = f"holds more than {MAX_FILES:,} files. Make a smaller archive."
     elif size > MAX_BYTES:
         fault = f"unpacks to more than {MAX_BYTES / 1e9:g} GB. {_BY_HAND}"
     elif size > max(10**8, 200 * packed_size):
-        fault = "unpacks to over 200 times its size, which photos never do. It was not unpacked."
+        fault = "was not unpacked: it would grow over 200 times, so it cannot be just photos."
     else:
         return
     raise CourseError(f"{archive.name} {fault}")

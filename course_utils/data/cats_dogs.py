@@ -66,7 +66,7 @@ def _cure(source: str) -> str:
             "computer that has it into the folder that COURSE_DATA names."
         )
     folder = paths.shown(paths.extra_data() or paths.home())
-    return f"Download {URL}\nand put {ZIP_NAME} in {folder}, then run this again."
+    return f"Download {URL}\nand put {ZIP_NAME} in {folder}, then run this cell again."
 
 
 def _own_folders() -> list[Path]:

@@ -64,7 +64,7 @@ def group_copies(
             continue
         if len(same) > 1:
             warnings.append(
-                f"The same photo is there {len(same)} times; the first counts: {names}."
+                f"The same photo appears {len(same)} times. Only the first is used: {names}."
             )
         distinct.append(same[0])
     if not distinct:
@@ -83,16 +83,16 @@ def group_copies(
         if len(alike) > max(6, size / 4) or (len(alike) > 2 and len(alike) >= size - 1):
             groups += [[photo] for photo in alike]
             warnings.append(
-                f"{len(alike):,} photos look nearly alike, as frames of a video do. Scores "
-                f"are too high unless they are kept together, as lesson 10 does: {names}."
+                f"{len(alike):,} photos look nearly alike, like frames of a video: {names}. "
+                "Scores will be too high unless they all stay in one split. Lesson 10 does that."
             )
             continue
         groups.append([photo for photo in alike if given[photo] == given[alike[0]]])
         if len({photo.label for photo in alike}) > 1:
-            warnings.append(f"What looks like one photo is under different classes: {names}.")
+            warnings.append(f"These photos look the same, but are in different classes: {names}.")
         if len(groups[-1]) < len(alike):
             warnings.append(
-                f"What looks like one photo is in two splits, and counts only in "
-                f"{given[alike[0]]}: {names}."
+                f"These photos look the same, but are in different splits: {names}. "
+                f"Only the copies in the {given[alike[0]]} split are used."
             )
     return groups

@@ -120,7 +120,7 @@ def _header_and_rows(lines: Lines, separator: str) -> tuple[list[str] | None, Li
         if not plain and (found := len(_cells(line, separator))) != width:
             raise _Fault(
                 f"has {found} column(s) on line {number}, but {width} on line {first}. "
-                "Fix or delete the odd line."
+                "Fix or delete the line that is wrong."
             )
     return cells if is_header else None, rows
 
@@ -155,7 +155,7 @@ def _columns(
     if pixels is not None:
         unknown = sorted(set(rest) - set(pixels))
         if not labelled and len(unknown) > 1:
-            raise _Fault('has several columns beside its pixels. Name the right one "label".')
+            raise _Fault('has several columns that are not pixels. Name the label column "label".')
         values = _numbers(rows, separator, pixels + (labelled or unknown))
         has_labels = labelled or (unknown and not _counts_rows(values[:, -1]))
         return values[:, :PIXELS], values[:, -1] if has_labels else None
@@ -220,7 +220,7 @@ def _numbers(rows: Lines, separator: str, columns: list[int]) -> NDArray[np.floa
                 row, column = bad.idxmax()
                 raise _Fault(
                     f"has {part.loc[row, column]!r} on line {list(rows)[row]}, "
-                    f"column {column + 1}, where a plain number belongs. Fix or delete that line."
+                    f"column {column + 1}, where there should be a number. Fix or delete that line."
                 ) from None
         raise _Fault("cannot be read as numbers.") from None
     if len(table) != len(rows):

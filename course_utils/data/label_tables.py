@@ -94,7 +94,10 @@ def _read_table(root: Path, name: str, index: dict[str, list[str]], count: int) 
     if not columns:
         return None
     if doubtful := next((found for found in matches if len(found) > 1), None):
-        raise CourseError(f"A row of {name} may mean any of {listed(doubtful)}. Give whole paths.")
+        raise CourseError(
+            f"A row of {name} matches several photos: {listed(doubtful)}. "
+            "Write each photo's folder in the table as well as its name."
+        )
     photos = [found[0] if found else None for found in matches]
     return _Table(name, photos, columns, splits[0] if splits else [""] * len(photos))
 
@@ -132,8 +135,9 @@ def _entries(table: _Table) -> Iterator[tuple[str, str, str]]:
     """Photo, part and class."""
     if (labels := _labels(table.columns)) is None:
         raise CourseError(
-            f"{table.name} names the photos, but the class could be in any of its columns "
-            f'{listed(table.columns)}. Keep one, named "label". If none is, move the table away.'
+            f"{table.name} lists the photos, but the class could be in any of its columns "
+            f'{listed(table.columns)}. Keep the column that has the classes, and name it "label". '
+            "If the table has no classes in it, move it out of the folder."
         )
     for photo, given, label in zip(table.photos, table.parts, labels, strict=True):
         if photo and label:
@@ -156,7 +160,9 @@ def _layout_of(tables: Sequence[_Table]) -> Layout:
             if last == part and not others and (part == "train" or label in layout.parts["train"]):
                 layout.parts.setdefault(part, {}).setdefault(label, []).append(photo)
     if absent := sum(table.photos.count(None) for table in tables):
-        layout.warnings.append(f"{absent:,} rows of {names} name no usable photo.")
+        layout.warnings.append(
+            f"The photo is missing or unusable for {absent:,} row(s) of {names}."
+        )
     return layout
 
 
@@ -196,6 +202,6 @@ def table_layout(root: Path, names: Sequence[str], files: Iterable[str]) -> Layo
         return layout
     raise CourseError(
         f"The classes could be the folders ({listed(classes)}), or those in {tables[0].name} "
-        f"({listed(layout.parts['train'])}). For the folders, move the table away. For the table, "
-        "put the photos in one folder."
+        f"({listed(layout.parts['train'])}). To use the folders, move the table somewhere else. "
+        "To use the table, put all the photos in one folder."
     )

@@ -73,7 +73,9 @@ def find_layout(names: Sequence[str]) -> Layout:
     layout = _given_splits(top) or _class_folders(top)
     classes = layout.parts["train"]
     if len(classes) > 1 and all(map(role_of, classes)):
-        raise CourseError(f"{listed(classes)} look like splits, not like two classes. {_HOW}")
+        raise CourseError(
+            f"{listed(classes)} look like splits. At least two classes are needed. {_HOW}"
+        )
     if len(classes) > 1 and (odd := [name for name in classes if name.lower() in _NOT_CLASSES]):
         raise CourseError(
             f"{listed(classes)} do not look like classes. If one of them holds all the photos, "
@@ -85,8 +87,8 @@ def find_layout(names: Sequence[str]) -> Layout:
 def completed(layout: Layout, names: Sequence[str]) -> Layout:
     """Require two classes, and list the photos that are in none."""
     if len(classes := layout.parts["train"]) < 2:
-        found = f"only one, {listed(classes)}" if classes else "none"
-        raise CourseError(f"At least two classes are needed, and there is {found}. {_HOW}")
+        found = f"only one was found ({listed(classes)})" if classes else "none was found"
+        raise CourseError(f"At least two classes are needed, but {found}. {_HOW}")
     placed = {n for part in layout.parts.values() for members in part.values() for n in members}
     layout.unlabelled = [name for name in names if name not in placed]
     return layout
@@ -147,10 +149,10 @@ def _require_one_reading(outer: list[_Folder]) -> None:
     inner = sorted(n for n in shared if not role_of(n) and not re.match(r"(19|20)\d\d", n))
     if len(inner) > 1:
         raise CourseError(
-            f"The same folders ({listed(inner)}) lie under each of {listed(s.name for s in outer)}"
-            ", so either could be the classes. For the inner ones, give just one outer folder, "
-            f"such as {listed([outer[0].name])}, or merge them. For the outer ones, move the "
-            "photos up out of the inner folders."
+            f"The same folders ({listed(inner)}) are inside each of {listed(s.name for s in outer)}"
+            ", so either level could be the classes. To use the inner folders, give just one "
+            f"outer folder, such as {listed([outer[0].name])}, or merge the outer folders. To use "
+            "the outer folders, move the photos up out of the inner ones."
         )
 
 
@@ -168,9 +170,9 @@ def _given_splits(top: _Folder) -> Layout | None:
         return None
     if len(splits) == 1 and len(top.folders) > 1:
         raise CourseError(
-            f"The classes could be {listed(top.folders)}. Or {splits[0].name} is the training set, "
-            f"and they are {listed(trains[0])}. For the first, rename the folder {splits[0].name}. "
-            "For the second, give that folder itself."
+            f"The classes could be {listed(top.folders)}. Or {splits[0].name} could be the "
+            f"training set, with the classes {listed(trains[0])}. If {splits[0].name} is a class, "
+            "rename its folder. If it is the training set, give the path of that folder."
         )
     layout = Layout({"train": defaultdict(list)})
     for sub in splits:

@@ -12,7 +12,7 @@ def _convert(folder: Path) -> None:
     import tensorflow_datasets as tfds
 
     if len(list(mnist.FOLDER.glob("*-ubyte.gz"))) != 4:  # or TFDS would download the rest
-        raise CourseError(f"Some of MNIST is missing from {mnist.FOLDER}. Install it again.")
+        raise CourseError(f"MNIST files are missing from {mnist.FOLDER}. Reinstall the course.")
     print("Converting MNIST for TensorFlow Datasets (once) ...", flush=True)
     config = tfds.download.DownloadConfig(manual_dir=mnist.FOLDER, try_download_gcs=False)
     tfds.disable_progress_bar()  # they are widgets, which show as errors in a reopened lesson

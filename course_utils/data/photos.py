@@ -202,12 +202,12 @@ def _thin_classes(photos: PhotoSet) -> Iterable[str]:
         missing = listed(name for label, name in enumerate(photos.classes) if label not in present)
         if missing and part == "train":
             raise CourseError(
-                f"Every photo of {missing} is under another class too. Sort them out."
+                f"Every photo of {missing} is also in another class. Keep each in one class only."
             )
         if missing and members:
-            yield f"The {part} split has no photos of {missing}, so its score says nothing of them."
+            yield f"The {part} split has no photos of {missing}, so its score leaves them out."
     if few := listed(f"{name} ({n})" for name, n in photos.counts.items() if n < FEW_PHOTOS):
-        yield f"With under {FEW_PHOTOS} photos a class, scores are rough. Add some to {few}."
+        yield f"Scores are unreliable with under {FEW_PHOTOS} photos per class. Add more to {few}."
 
 
 def _first(lines: list[str], most: int | None) -> list[str]:

@@ -79,13 +79,13 @@ def _list_files(root: Path, scan: Scan) -> list[str]:
             target = Path(os.path.realpath(link))
             if target in followed or link.parent.resolve().is_relative_to(target):
                 subfolders.remove(link.name)
-                scan.skipped[relative(link)] = "is a link to a folder that is read already."
+                scan.skipped[relative(link)] = "is a link to a folder that has already been read."
             followed.add(target)
         here = "" if Path(folder) == root else f"{relative(folder)}/"
         scan.folders += [here + name for name in subfolders]
         names += [here + name for name in wanted(files)]
         if len(names) + len(scan.folders) > MAX_FILES:
             raise CourseError(
-                f"{root} holds more than {MAX_FILES:,} files. Give a folder with fewer."
+                f"{root} holds more than {MAX_FILES:,} files. Choose a smaller folder."
             )
     return names

@@ -83,10 +83,10 @@ def missing_series(series: NDArray, labels: NDArray, classes: Sequence[str]) -> 
     fewest = sorted(counts, key=counts.__getitem__)[:5]
     short = ", ".join(f"{name} ({counts[name]} series)" for name in fewest if counts[name] < 5)
     return (
-        f"No score: measuring takes {FEWEST} series (different scenes), with {FEWEST_PER_CLASS} or "
-        f"more in each class. These {len(series):,} photos make {sum(counts.values()):,}. Next, "
-        f"take more photos of {short}, until each has five series. For each one, use another "
-        "object or person, or another place and light."
+        f"No score can be given: it needs at least {FEWEST} series (different scenes), and "
+        f"{FEWEST_PER_CLASS} in every class. These {len(series):,} photos form "
+        f"{sum(counts.values()):,} series. Take more photos of {short}, until each class has five "
+        "series. For each new series, use another object or person, or another place and light."
     )
 
 

@@ -52,7 +52,7 @@ def read_split(path: Path | None) -> dict[str, str]:
             raise CourseError(f"{path} was saved by a newer version. Please update the course.")
         return {digest: part for part in PARTS for digest in saved[part]}
     except (ValueError, KeyError, TypeError):
-        raise CourseError(f"{path} is damaged. Delete it to split the photos afresh.") from None
+        raise CourseError(f"{path} is damaged. Delete it to split the photos again.") from None
 
 
 def split(

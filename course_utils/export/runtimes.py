@@ -70,9 +70,9 @@ def fetch(name: str) -> Path:
         )
     except (OSError, ValueError) as error:
         wrong = isinstance(error, ValueError)
-        reason = "the file that came has the wrong checksum" if wrong else str(error)
+        reason = "the downloaded file has the wrong checksum" if wrong else str(error)
         raise CourseError(
             f"The browser runtime {package} could not be fetched from {'npm' if npm else CDN}: "
-            f"{reason}. Check the connection and try again; it is needed only once. "
-            "For a computer with no network, run `course pack` on another."
+            f"{reason}. Check the connection and try again. It is downloaded only once. "
+            "If this computer has no network, run `course pack` on one that does."
         ) from error

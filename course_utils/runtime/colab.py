@@ -27,7 +27,7 @@ def finish_setup() -> None:
     """Install what the course needs and Colab lacks, around the versions that Colab has."""
     pins = {name: f"{name}=={version}" for name in KEPT if (version := installed(name))}
     wanted = [str(need) for need in requirements() if need.name not in (*pins, "jupyter", "nbval")]
-    print("Installing what Colab lacks ...", flush=True)
+    print("Installing the libraries that Colab does not have ...", flush=True)
     pip = [sys.executable, "-m", "pip", "install", "--quiet", *pins.values(), *wanted]
     done = subprocess.run(pip, capture_output=True, text=True)
     if done.returncode:

@@ -86,7 +86,7 @@ class Workers:
                 return self._news.get(timeout=0.1)
         raise CourseError(
             f"The workers printed nothing for {self.patience:g} seconds. One may never have "
-            "started, and the others wait for it. Run the cell again; on a slow computer, give "
+            "started, so that the others are waiting. Run the cell again. On a slow computer, give "
             "start_workers a larger `patience`."
         )
 
@@ -139,9 +139,9 @@ def start_workers(
     private = private_network()
     if not (private or network_is_trusted()):
         raise CourseError(
-            "This system cannot give the workers a private network, and a TensorFlow worker obeys "
-            "anyone who can reach its port. Switch off Wi-Fi or get behind a firewall, run "
-            "`%env COURSE_TRUSTED_NETWORK=1` in a new cell, and then run this one again."
+            "This system cannot give the workers a private network, and anyone who can reach a "
+            "worker's port can run code in it. Turn off Wi-Fi or turn on a firewall. Then run "
+            "`%env COURSE_TRUSTED_NETWORK=1` in a new cell, and run this cell again."
         )
     workers = Workers(patience)
     cluster = {"worker": _free_addresses(count)}
