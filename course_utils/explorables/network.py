@@ -1,7 +1,6 @@
 """Describes a learner's digit model to web/explorables/layers.js, and draws a still of it."""
 
 import base64
-import io
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,16 +9,11 @@ from matplotlib.figure import Figure
 
 from course_utils.data import mnist
 from course_utils.handwriting.strokes import SAMPLES
+from course_utils.plots.style import WIDTH
 from course_utils.runtime import CourseError
 
 MOST_PARAMETERS = 5_000_000
-ACTIVATIONS = {
-    "linear": "",
-    "relu": "ReLU",
-    "sigmoid": "sigmoid",
-    "tanh": "tanh",
-    "softmax": "softmax",
-}
+ACTIVATIONS = {"linear": "", "relu": "ReLU"} | {n: n for n in ("sigmoid", "tanh", "softmax")}
 OPERATIONS = {
     "Conv2D": "convolve",
     "Dense": "dense",
@@ -71,19 +65,18 @@ def _weights(layer: Any) -> dict[str, Any]:
 def _describe(layer: Any, given: tuple[int, ...]) -> dict[str, Any]:
     kind, config, weights = type(layer).__name__, layer.get_config(), _weights(layer)
     shape = tuple(layer.compute_output_shape((1, *given))[1:])
-    activation = config.get(
-        "activation", {"ReLU": "relu", "Softmax": "softmax"}.get(kind, "linear")
-    )
+    is_activation = kind.lower() in ACTIVATIONS
+    activation = config.setdefault("activation", kind.lower() if is_activation else "linear")
     allowed = [name for name in ACTIVATIONS if name != "softmax" or len(shape) == 1]
     for setting, values in (ASSUMED | {"activation": allowed}).items():
-        if (value := (config | {"activation": activation}).get(setting, values[0])) not in values:
+        if (value := config.get(setting, values[0])) not in values:
             raise CourseError(f"`explore` cannot run a {kind} layer with {setting}={value!r}.")
     if not all(np.isfinite(array).all() for array in weights.values()):
         raise CourseError(
             f"The {kind} layer has weights that are nan or infinite, so training went wrong. "
             "Build the model again, and train it with a smaller learning rate."
         )
-    fused = ACTIVATIONS[activation] if kind not in ("ReLU", "Softmax") else ""
+    fused = "" if is_activation else ACTIVATIONS[activation]
     return {
         "name": f"{kind} + {fused}" if fused else kind,
         "operation": OPERATIONS[kind],
@@ -125,8 +118,8 @@ def state_of(model: Any) -> dict[str, Any]:
     return {"layers": layers, "samples": samples}
 
 
-def still(model: Any) -> bytes:
-    """A PNG of an MNIST digit, each layer's first ten maps, and the answer."""
+def still(model: Any) -> Figure:
+    """An MNIST digit, each layer's first five maps, and the answer."""
     digit = mnist.test_set()[0][0]
     values = np.float32(digit).reshape(1, *model.input_shape[1:])
     rows = [("Input", digit)]
@@ -134,20 +127,18 @@ def still(model: Any) -> bytes:
         values = np.asarray(layer(values))
         if values.ndim == 4 and type(layer).__name__ != "Rescaling":
             rows.append((type(layer).__name__, values[0]))
-    figure = Figure((7.6, 0.72 * len(rows) + 0.7), dpi=90, layout="constrained")
-    figure.suptitle(f"Inside your network: it reads this digit as {values.argmax()}", size=13)
-    figure.supxlabel("This is a still picture. Run the cell to draw your own digit.", size=10)
-    for axis, (name, maps) in zip(
-        figure.subplots(len(rows), squeeze=False).flat, rows, strict=True
-    ):
+    figure = Figure((WIDTH, 0.75 * len(rows) + 0.7))
+    figure.suptitle(f"Inside your network: it reads this digit as {values.argmax()}")
+    figure.supxlabel("This is a still picture. Run the cell to draw your own digit.", size=11)
+    for row, (name, maps) in enumerate(rows, 1):
+        axis = figure.add_subplot(len(rows), 1, row)
         limit = np.abs(maps).max() or 1.0
-        for place in range(min(maps.shape[2], 10)):
+        for place in range(min(maps.shape[2], 5)):
             colours = ("gray", 0) if name == "Input" else ("RdBu_r", -limit)
             box = (place, place + 0.94, 0, 0.94)
             axis.imshow(maps[..., place], colours[0], vmin=colours[1], vmax=limit, extent=box)
         label = f"{name}\n{' × '.join(map(str, maps.shape))}"
-        axis.text(-0.15, 0.47, label, ha="right", va="center", size=10)
-        axis.set(xlim=(-2.4, 10), ylim=(0, 0.94))
+        axis.text(-0.15, 0.47, label, ha="right", va="center", size=11)
+        axis.set(xlim=(-2.4, 5), ylim=(0, 0.94))
         axis.set_axis_off()
-    figure.savefig(buffer := io.BytesIO(), format="png")
-    return buffer.getvalue()
+    return figure

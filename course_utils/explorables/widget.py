@@ -12,6 +12,7 @@ from IPython.display import display
 
 from course_utils.data import mnist
 from course_utils.explorables import network
+from course_utils.plots.style import as_output
 from course_utils.runtime import CourseError, paths
 
 FOLDER = paths.WEB / "explorables"
@@ -76,10 +77,12 @@ def explore(name: str, model: Any = None) -> None:
         def __repr__(self) -> str:
             return f"Run this cell to explore the {name}."
 
-    png = network.still(model) if name == "network" else (FOLDER / f"{name}.png").read_bytes()
+    if name == "network":
+        encoded = as_output(network.still(model))[0]["image/png"]
+    else:
+        encoded = base64.b64encode((FOLDER / f"{name}.png").read_bytes()).decode()
     widget = Explorable()
     widget.still = f"still-{widget.model_id}"
-    encoded = base64.b64encode(png).decode()
     words = f"{DESCRIPTIONS[name]} This is a still picture: run the cell to play with it."
     output: dict[str, Any] = {
         "text/html": f'<style>{_HIDE_DEAD_WIDGET}</style><img id="{widget.still}" '

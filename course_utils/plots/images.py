@@ -1,6 +1,7 @@
 """Pictures of pictures."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,49 +11,58 @@ import numpy as np
 import seaborn as sns
 from PIL import Image
 
-from course_utils.plots.style import WIDTH
+from course_utils.plots.style import LETTER, WIDTH
 
 
-def _frame_only(axis: Any) -> None:
-    axis.set(xticks=[], yticks=[])
-    axis.spines[:].set(visible=True, linewidth=0.6)
+def _grid(
+    images: Any, captions: Any, title: str, columns: int | None, size: float | None, **colours: Any
+) -> Any:
+    """Draw a figure of images, by default as many across as can be read on a phone."""
+    texts = [str(caption) for caption in captions[: len(images)]]
+    longest = max((len(line) for text in texts for line in text.split("\n")), default=0)
+    tallest = max((len(image) / len(image[0]) for image in images), default=1)
+    needed = min(LETTER * longest + 0.1, WIDTH / 2)
+    count = max(len(images), 1)
+    fitting = max(int(WIDTH / max(needed, 0.9 / tallest**0.5)), 1)
+    rows = math.ceil(count / (columns or fitting))
+    columns = min(columns or math.ceil(count / rows), count)
+    largest = (2 if rows == 1 else 1.4) / min(tallest, 1)
+    size = size or min(max(min(WIDTH / columns, largest), needed), 9 / columns)
+    letters = max(round(size / LETTER) - 1, 1)
+    texts = ["\n".join(textwrap.fill(line, letters) for line in t.split("\n")) for t in texts]
+    lines = max((text.count("\n") + 1 for text in texts), default=0)
+    height = rows * (size * tallest + 0.21 * lines) + 0.4
+    figure = plt.figure(figsize=(columns * size, height))
+    figure.suptitle(title, wrap=True)
+    for place, image in enumerate(images):
+        axis = figure.add_subplot(rows, columns, place + 1, xticks=[], yticks=[])
+        axis.imshow(image, **colours)
+        axis.spines[:].set(visible=True, linewidth=0.6)
+        axis.set_title(texts[place] if texts else "", pad=4)
+    return figure
 
 
 def show_images(
     images: Any,
-    captions: Sequence[Any] | Any = None,
+    captions: Any = None,
     *,
     title: str,
-    columns: int = 10,
+    columns: int | None = None,
     size: float | None = None,
 ) -> None:
     """A grid of grey or colour images with pixels of 0 to 255. `size` is inches an image."""
-    columns = min(columns, max(len(images), 1))
-    rows = max(math.ceil(len(images) / columns), 1)
-    texts = [] if captions is None else [str(caption).split("\n") for caption in captions]
-    lines = max(map(len, texts), default=0)
-    longest = max((len(line) for text in texts for line in text), default=0)
-    # As narrow as a phone likes, unless the captions need more room.
-    size = size or min(max(WIDTH / columns, 0.08 * longest + 0.1), 9 / columns, 2.2)
-    tallest = max((len(image) / len(image[0]) for image in images), default=1)
-    height = rows * (size * tallest + 0.2 * lines) + 0.4
-    figure, axes = plt.subplots(rows, columns, figsize=(columns * size, height), squeeze=False)
-    figure.suptitle(title, wrap=True)
-    for axis in axes.flat[len(images) :]:
-        axis.set_axis_off()
-    for index, (axis, image) in enumerate(zip(axes.flat, images, strict=False)):
-        axis.imshow(np.asarray(image).clip(0, 255).astype(np.uint8), vmin=0, vmax=255)
-        _frame_only(axis)
-        if captions is not None:
-            axis.set_title(str(captions[index]), fontsize=10)
+    images = [np.asarray(image).clip(0, 255).astype(np.uint8) for image in images]
+    _grid(
+        images, [] if captions is None else list(captions), title, columns, size, vmin=0, vmax=255
+    )
     plt.show()
 
 
 def show_numbers(grid: Any, *, title: str) -> None:
     """A small grey image with each pixel's value written on it."""
     grid = np.squeeze(grid)
-    _, axis = plt.subplots(figsize=(0.29 * grid.shape[1] + 0.6, 0.24 * grid.shape[0] + 0.9))
-    sns.heatmap(grid, annot=True, fmt="d", cmap="gray", cbar=False, annot_kws={"size": 7}, ax=axis)
+    _, axis = plt.subplots(figsize=(0.26 * grid.shape[1] + 0.6, 0.22 * grid.shape[0] + 0.9))
+    sns.heatmap(grid, annot=True, fmt="d", cmap="gray", cbar=False, annot_kws={"size": 8}, ax=axis)
     axis.set(title=title, xlabel="column", ylabel="row")
     axis.tick_params(labelsize=8, labelrotation=0)
     plt.show()
@@ -62,32 +72,21 @@ def show_channels(maps: Any, captions: Sequence[str] = (), *, title: str, most: 
     """Each channel of a (height, width, channels) array, on one scale: red above 0, blue below."""
     maps = np.moveaxis(np.asarray(maps), -1, 0)[:most]
     limit = float(np.abs(maps).max()) or 1.0  # every channel may be dead
-    rows = math.ceil(len(maps) / 8)
-    columns = math.ceil(len(maps) / rows)
-    longest = max(map(len, captions), default=0)
-    size = min(max((WIDTH - 1) / columns, 0.08 * longest + 0.15), 8 / columns, 2)
-    figure, axes = plt.subplots(
-        rows, columns, figsize=(columns * size + 1, rows * (size + 0.2) + 0.5), squeeze=False
-    )
-    figure.suptitle(title, wrap=True)
-    for axis in axes.flat[len(maps) :]:
-        axis.set_axis_off()
-    for index, (axis, channel) in enumerate(zip(axes.flat, maps, strict=False)):
-        drawn = axis.imshow(channel, cmap="RdBu_r", vmin=-limit, vmax=limit)
-        _frame_only(axis)
-        axis.set_title(captions[index] if captions else str(index), fontsize=10)
-    figure.colorbar(drawn, ax=axes, label="value", aspect=12)
+    captions = captions or [str(number) for number in range(len(maps))]
+    figure = _grid(maps, captions, title, None, None, cmap="RdBu_r", vmin=-limit, vmax=limit)
+    figure.set_figheight(figure.get_figheight() + 0.6)
+    drawn = figure.axes[0].images[0]
+    figure.colorbar(drawn, ax=figure.axes, label="value", location="bottom", aspect=35, pad=0.02)
     plt.show()
 
 
 def show_heat(images: Any, heat: Any, captions: Sequence[str], *, title: str) -> None:
-    """Photos, and below each the same with a coarse map of 0 to 1 laid over it."""
-    laid_over = []
+    """Photos, and beside each the same with a coarse map of 0 to 1 laid over it."""
+    pairs = []
     for image, grid in zip(images, heat, strict=True):
         fine = Image.fromarray(np.float32(grid)).resize(
             image.shape[1::-1], Image.Resampling.BICUBIC
         )
-        colours = mpl.colormaps["inferno"](np.asarray(fine))[..., :3]
-        laid_over.append(0.45 * image + 0.55 * 255 * colours)
-    blank = [""] * len(images)
-    show_images([*images, *laid_over], [*captions, *blank], title=title, columns=len(images))
+        colours = 255 * mpl.colormaps["inferno"](np.asarray(fine))[..., :3]
+        pairs.append(np.hstack([image, 0.45 * image + 0.55 * colours]))
+    show_images(pairs, captions, title=title, columns=2)

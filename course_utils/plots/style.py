@@ -16,7 +16,8 @@ from matplotlib.figure import Figure
 BLUE, ORANGE, GREEN, RED, PINK, SKY = COLOURS = [
     "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9",
 ]  # fmt: skip
-WIDTH = 6.3  # inches; the text of a wider figure cannot be read once it is shrunk to a phone
+WIDTH = 5  # inches; the text of a wider figure cannot be read once it is shrunk to a phone
+LETTER = 0.1  # inches, about the width of a letter in a label
 Output = tuple[dict[str, Any], dict[str, Any]]  # a notebook output's data and metadata
 
 
@@ -53,8 +54,8 @@ def use_style() -> None:
     mpl.rcParams.update(
         {
             "figure.constrained_layout.use": True,
-            "figure.figsize": (WIDTH, 3.3),
-            "figure.dpi": 90,
+            "figure.figsize": (WIDTH, 3.2),
+            "figure.dpi": 100,
             "figure.titlesize": 13,
             "image.cmap": "gray",
             "text.parse_math": False,  # a class called "$5 or $10" is text, not a formula

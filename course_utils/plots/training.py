@@ -13,9 +13,8 @@ from IPython.display import DisplayHandle
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from course_utils.plots.style import WIDTH, as_output
+from course_utils.plots.style import LETTER, WIDTH, as_output
 
-CURVES_SIZE = (WIDTH, 3)
 DRAWING_SHARE = 0.05  # of the training time, at most, goes into redrawing live curves
 
 
@@ -31,19 +30,20 @@ def _draw_curves(figure: Figure, epochs: Sequence[int], logs: Any, title: str) -
                 at = np.add(epochs, 1)[every - 1 :: every][: len(values)]
                 axis.plot(at, values, line, label=label, markersize=4)
         axis.set(xlabel="epoch", ylabel=name)
-        axis.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    axes[0].legend()
+        axis.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+        axis.tick_params(pad=0)
+    figure.legend(handles=axes[0].lines, loc="outside lower center", ncols=2, frameon=False)
     axes[1].yaxis.set_major_formatter(PercentFormatter(1))
     if not axes[1].lines:
         axes[1].set_axis_off()
-        axes[1].text(0, 0.5, 'To see accuracy too, compile with\nmetrics=["accuracy"].')
+        axes[1].text(0, 0.5, 'To see accuracy too,\ncompile with\nmetrics=["accuracy"].')
     return list(axes)
 
 
 def show_curves(history: Any, *, title: str) -> None:
     """Loss and accuracy by epoch, from what `fit` returned."""
     epochs = range(len(history.history["loss"]))
-    _draw_curves(plt.figure(figsize=CURVES_SIZE), epochs, history.history, title)
+    _draw_curves(plt.figure(), epochs, history.history, title)
     plt.show()
 
 
@@ -73,7 +73,7 @@ def live_curves(title: str = "Loss and accuracy by epoch") -> Any:
                 self.draw(last=self.epochs[-1] + 1)
 
         def draw(self, last: int) -> None:
-            figure = Figure(CURVES_SIZE)  # not pyplot's, which the notebook would show again
+            figure = Figure()  # not pyplot's, which the notebook would show again
             for axis in _draw_curves(figure, self.epochs, self.logs, title):
                 if axis.lines:
                     axis.set_xlim(self.epochs[0] + 0.7, last + 0.3)
@@ -85,9 +85,9 @@ def live_curves(title: str = "Loss and accuracy by epoch") -> Any:
 
 def show_bars(values: Mapping[str, float], *, title: str, label: str, form: str = "{:.1%}") -> None:
     """One bar per name, from zero, with its value written beside it in `form`."""
-    names = [textwrap.fill(str(name), 26) for name in values]
+    names = [textwrap.fill(str(name), 24) for name in values]
     lines = max(name.count("\n") + 1 for name in names)
-    figure, axis = plt.subplots(figsize=(WIDTH, 1.1 + (0.16 + 0.18 * lines) * len(values)))
+    figure, axis = plt.subplots(figsize=(WIDTH, 1.1 + (0.12 + 0.18 * lines) * len(values)))
     figure.suptitle(title, wrap=True)
     bars = axis.barh(range(len(values)), list(values.values()), tick_label=names)
     axis.bar_label(bars, fmt=form, padding=3)
@@ -95,7 +95,7 @@ def show_bars(values: Mapping[str, float], *, title: str, label: str, form: str 
     axis.set_label(f"Bars of {label}. {written}")  # for the alt text
     axis.set_xlabel(label, wrap=True)
     axis.set_xticks([])  # every bar has its value, and long numbers would run into each other
-    axis.margins(x=0.2)
+    axis.margins(x=0.3)
     axis.grid(False)
     axis.invert_yaxis()
     plt.show()
@@ -125,12 +125,14 @@ def show_confusion(counts: Any, names: Sequence[str], *, title: str) -> None:
     """A confusion matrix in which the mistakes, not the right answers, carry the colour."""
     counts = np.asarray(counts)
     right = np.eye(len(names), dtype=bool)
-    side = min(2.4 + 0.31 * len(names), 14)
-    _, axis = plt.subplots(figsize=(side + 0.8, side))
-    for hidden, colours in ((right, "Oranges"), (~right, ["#dcebf5"])):
+    longest = min(max(len(str(name)) for name in names), 30)
+    side = min(max(0.36 * len(names), 2.4) + LETTER * longest + 0.7, 14)
+    _, axis = plt.subplots(figsize=(side, side))
+    for shown, colours in ((~right, "Oranges"), (right, ["#dcebf5"])):
+        size = min(38 / len(str(counts[shown].max())), 12)  # the largest that fits a square
         sns.heatmap(
-            counts, mask=hidden, cmap=colours, vmin=0, vmax=max(counts[~right].max(), 3),
-            annot=len(names) <= 30, fmt="d", annot_kws={"size": 9}, cbar=False, linewidths=0.5,
+            counts, mask=~shown, cmap=colours, vmin=0, vmax=max(counts[~right].max(), 3),
+            annot=len(names) <= 30, fmt="d", annot_kws={"size": size}, cbar=False, linewidths=0.5,
             xticklabels=names, yticklabels=names, ax=axis,
         )  # fmt: skip
     axis.set(title=title, xlabel="the model's answer", ylabel="true label")

@@ -12,7 +12,7 @@ from nbformat.v4 import new_code_cell, new_output
 
 from course_tools.authoring.publishing import tidy_outputs
 from course_utils.plots import style, training
-from course_utils.plots.images import show_images
+from course_utils.plots.images import show_channels, show_heat, show_images
 from course_utils.plots.style import allow_names
 from course_utils.plots.training import show_confusion
 
@@ -93,6 +93,32 @@ def test_every_figure_in_a_notebook_gets_alt_text(monkeypatch):
         "Two. a; b c",
         "By hand. MB against time",
     ]
+
+
+DIGITS, WORDS = np.zeros((20, 28, 28, 1)), ["Monstera deliciosa variegata, a cutting"] * 20
+FIGURES = {
+    "ten digits": lambda: show_images(DIGITS[:10], range(10), title="T"),
+    "long captions": lambda: show_images(DIGITS[:4], WORDS, title="T"),
+    "strips": lambda: show_images(np.zeros((4, 32, 128)), ["422"] * 4, title="T"),
+    "maps": lambda: show_channels(np.zeros((7, 7, 8)), ["no. 1279"] * 8, title="T"),
+    "heat": lambda: show_heat(np.zeros((4, 9, 9, 3)), np.zeros((4, 2, 2)), WORDS, title="T"),
+    "confusion": lambda: show_confusion(np.eye(10, dtype=int) * 1100, "0123456789", title="T"),
+}
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_a_figure_can_be_read_on_a_phone(monkeypatch, name):
+    monkeypatch.setattr(plt, "show", lambda: None)
+    FIGURES[name]()
+    figure = plt.gcf()
+    figure.draw_without_rendering()
+    plt.close(figure)
+    scale = min(328 / figure.bbox.width, 1)  # the width of a page's text on a small phone
+    texts = [text for axis in figure.axes for text in (axis.title, *axis.texts) if text.get_text()]
+    assert min(text.get_size() for text in texts) * figure.dpi / 72 * scale >= 9
+    boxes = [text.get_window_extent() for text in texts]
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+    assert all(axis.bbox.width * scale >= 55 for axis in figure.axes)
 
 
 def test_a_figure_from_a_lesson_without_the_helpers_is_published_with_its_title():
