@@ -5,8 +5,7 @@ import shutil
 from pathlib import Path
 
 from course_tools.authoring.editions import notebook_bytes
-from course_tools.authoring.sources import lesson_or_file
-from course_tools.grading.handouts import data_folder, handout
+from course_tools.grading.handouts import data_folder, handout, read_assignment
 from course_utils.runtime import CourseError, files
 
 
@@ -26,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    lesson = lesson_or_file(args.source)
+    lesson = read_assignment(args.source)
     content, data = notebook_bytes(handout(lesson)), data_folder(lesson)
     # Not the lesson's own name, or saving it could replace a student's work on that lesson.
     notebook = args.out / f"{lesson.name}_assignment.ipynb"

@@ -7,10 +7,10 @@ from pathlib import Path
 import joblib
 import psutil
 
-from course_tools.authoring.sources import Lesson, lesson_or_file
+from course_tools.authoring.sources import Lesson
 from course_tools.grading.feedback import write_feedback
 from course_tools.grading.gradebook import Gradebook
-from course_tools.grading.handouts import filled_in, private_only
+from course_tools.grading.handouts import filled_in, private_only, read_assignment
 from course_tools.grading.marking import Grade, Rules, grade_cells
 from course_tools.grading.submissions import Submission, code_cells, read_submissions
 from course_utils.runtime import CourseError, files
@@ -85,7 +85,7 @@ def _try_solution(assignment: Lesson, rules: Rules) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.timeout <= 0 or args.jobs <= 0:
         raise CourseError("--timeout and --jobs must be numbers above 0.")
-    assignment = lesson_or_file(args.assignment) if args.assignment else None
+    assignment = read_assignment(args.assignment) if args.assignment else None
     rules = Rules(args.timeout, _checks(args.checks, assignment))
     submissions = read_submissions(args.folder, assignment)
     if assignment and (assignment.own or rules.checks):

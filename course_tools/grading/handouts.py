@@ -11,7 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from course_tools.authoring import colab, markup
 from course_tools.authoring.editions import notebook_of
-from course_tools.authoring.sources import Lesson, tags
+from course_tools.authoring.sources import Lesson, lesson_or_file, tags
 from course_utils.exercises.checking import find_checker
 from course_utils.runtime import CourseError
 
@@ -43,6 +43,13 @@ def exercises(lesson: Lesson) -> list[markup.Exercise]:
     if twice := [name for name in names if names.count(name) > 1]:
         raise CourseError(f'{lesson.source} has two exercises called "{twice[0]}".')
     return found
+
+
+def read_assignment(source: str) -> Lesson:
+    """What a command's SOURCE names."""
+    if not exercises(lesson := lesson_or_file(source)):
+        raise CourseError(f'{lesson.source} has no cell tagged "exercise".')
+    return lesson
 
 
 @cache
@@ -110,8 +117,6 @@ def handout(lesson: Lesson) -> Any:
                 "quiz or private, and check that `# <solution>` and `# </solution>` are written "
                 f"in just that way, in pairs:\n{cell.source}"
             )
-    if not exercises(lesson):
-        raise CourseError(f'{lesson.source} has no cell tagged "exercise".')
     after_title = int(cells[0].cell_type == "markdown")
     # There is no Colab badge, as that opens the edition with the solutions.
     cells[after_title:after_title] = [

@@ -115,11 +115,13 @@ class _Marking:
             value, error = self._run(kernel, f"checking {name}", code)
             verdict = json.loads(ast.literal_eval(value))
             self.grade.record(name, verdict["outcome"], verdict["message"][:1000])
-        except KernelLost as reason:
-            self.grade.record(name, "error", f"Checking it {reason}.")
+        except KernelLost as loss:
+            self.grade.record(name, "error", f"Checking it {loss}.")
             raise
         except (SyntaxError, ValueError, TypeError, KeyError):
-            self.grade.record(name, "error", f"It could not be checked. {error}")
+            cause = self.grade.problems.get(f"code cell {attempt.number}")
+            reason = f"Its cell {cause}" if cause else f"It could not be checked. {error}"
+            self.grade.record(name, "error", reason)
         self.pending = [a for a in self.pending if self.grade.outcomes[a.exercise.name] != "right"]
 
     def finish(self) -> Grade:

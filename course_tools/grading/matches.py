@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -16,6 +15,7 @@ from course_tools.grading.tracing import UNREADABLE, parse
 
 ENOUGH_LINES = 5  # fewer are often the same by chance, and one-line answers never count
 _MOST_NAMED = 3
+_ONE_VALUE = re.compile(r"\w+ = ('[^']*'|[\d.e-]+)")
 _SAYS_NOTHING = re.compile(r"""\s*($|(def|import|from) |(check|print)\(|pass$|['"])""")
 
 
@@ -33,15 +33,9 @@ def _lines(code: str) -> list[str]:
         return []
 
 
-@cache
-def _shown(lesson: Lesson) -> set[str]:
-    return {line.strip() for cell in handed_out(lesson) for line in _lines(cell.code)}
-
-
-def _answer(code: str, exercise: Exercise, lesson: Lesson) -> Answer:
-    given = _lines(exercise.blank)
-    own = [line for line in _lines(code) if line not in given and not _SAYS_NOTHING.match(line)]
-    nodes = list(ast.walk(parse(code))) if own else []
+def _renamed(lines: list[str], cell: str) -> str:
+    """The lines, with the variables that their cell sets numbered in order of appearance."""
+    nodes = list(ast.walk(parse(cell))) if lines else []
     chosen = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
     chosen |= {node.arg for node in nodes if isinstance(node, ast.arg)}
     numbers: dict[str, int] = {}
@@ -49,16 +43,38 @@ def _answer(code: str, exercise: Exercise, lesson: Lesson) -> Answer:
     def numbered(word: re.Match[str]) -> str:
         return f"_{numbers.setdefault(word[0], len(numbers))}" if word[0] in chosen else word[0]
 
-    standard = re.sub(r"(?<![.\w])\w+\b(?!=)", numbered, "\n".join(own))
-    new = [line for line in own if line.strip() not in _shown(lesson)]
+    return re.sub(r"(?<![.\w])\w+\b(?!=)", numbered, "\n".join(lines))
+
+
+def _shape(line: str) -> str:
+    """The line with all its variables called `_`."""
+    return re.sub(r"(?<![.\w'])[A-Za-z_]\w*\b(?![=('])", "_", line.strip())
+
+
+@cache
+def _shown(lesson: Lesson) -> set[str]:
+    """Lines that any student may copy from the notebook, under names of their own."""
+    return {_shape(line) for cell in handed_out(lesson) for line in _lines(cell.code)}
+
+
+def _answer(code: str, exercise: Exercise, lesson: Lesson) -> Answer:
+    given = _lines(exercise.blank)
+    own = [line for line in _lines(code) if line not in given and not _SAYS_NOTHING.match(line)]
+    new = [line for line in own if _shape(line) not in _shown(lesson)]
+    new = [line for line in new if not _ONE_VALUE.fullmatch(line)]
     # Each layer of a model counts as a line.
-    return Answer(exercise.name, standard, sum(max(1, line.count("layers.")) for line in new))
+    return Answer(
+        exercise.name, _renamed(own, code), sum(max(1, line.count("layers.")) for line in new)
+    )
 
 
-def _telling(shared: Iterable[Answer]) -> str:
+def _telling(shared: set[Answer], lesson: Lesson) -> str:
     """The exercises' names, if these answers together are too long to be the same by chance."""
-    lengths = {answer.exercise: answer.length for answer in sorted(shared) if answer.length > 1}
-    return ", ".join(lengths) if sum(lengths.values()) >= ENOUGH_LINES else ""
+    lengths = {answer.exercise: answer.length for answer in sorted(shared) if answer.code}
+    if len(lengths) == len(exercises(lesson)) > 1:  # every answer is the same, so all lines count
+        lengths = {a.exercise: max(a.length, len(a.code.splitlines())) for a in sorted(shared)}
+    counted = {name: length for name, length in lengths.items() if length > 1}
+    return ", ".join(counted) if sum(counted.values()) >= ENOUGH_LINES else ""
 
 
 def _notes(group: list[Submission], lesson: Lesson) -> dict[Submission, list[str]]:
@@ -78,12 +94,12 @@ def _notes(group: list[Submission], lesson: Lesson) -> dict[Submission, list[str
     for one, own in answers.items():
         if any(cell.id in solution_ids for cell in one.cells):
             notes[one].append("made from the published solution notebook")
-        if copied := _telling(own & published):
+        if copied := _telling(own & published, lesson):
             whose = "your" if lesson.own else "the published"
             notes[one].append(f"same code as {whose} solution in {copied}")
         partners: dict[str, list[str]] = {}
         for other, theirs in answers.items():
-            shared = _telling((own & theirs) - (published if copied else set()))
+            shared = _telling((own & theirs) - (published if copied else set()), lesson)
             if other is not one and other.student == one.student:
                 notes[one].append(f"{other.file.as_posix()} has the same student's name")
             elif other is not one and shared:

@@ -116,6 +116,7 @@ def test_an_accident_costs_only_its_own_cell(inbox, accident, note):
     )
     row = gradebook(inbox)["a"]
     assert outcomes(row) == ("error", "right")
+    assert row["reasons"].startswith(f"03.my_rate: Its cell {note}")
     assert row["notes"] == f"code cell 4 {note}; checking 03.my_rate raised NameError"
 
 

@@ -175,3 +175,15 @@ def test_short_answers_and_blanks_are_not_noted(number):
 def test_the_shipped_solution_is_always_noted(lesson):
     one = Submission(Path("a"), "a", lesson, code_cells(edition(lesson, solved=True)))
     assert "made from the published solution notebook" in match_notes([one])[one]
+
+
+def test_repairs_that_follow_the_notebooks_example_are_not_noted():
+    def first_three(code):
+        return code if "model_1" in code or "model_2" in code or "model_3" in code else ""
+
+    assert notes_for("B", a=first_three, b=first_three) == {"a": [], "b": []}
+
+
+@pytest.mark.parametrize("number", [lesson.number for lesson in lessons()[1:]])
+def test_pasting_all_the_solutions_is_noted(number):
+    assert "same code as the published solution" in notes_for(number, a=str)["a"][0]
