@@ -125,6 +125,10 @@ def test_softmax_and_loss_are_keras_own(page, visit):
     page.tap("[name=double]")
     assert shares_agree(0)[0] > first[0]
     expect(page.locator("[name=double]")).to_be_disabled()
+    doubled = shares_agree(0)
+    page.keyboard.press("Enter")
+    expect(page.locator("[name=double]")).to_be_focused()
+    assert shares_agree(0) == doubled
     page.select_option("[name=truth]", "4")
     sliders.nth(1).press("End")
     sliders.nth(2).tap(position={"x": 12, "y": 15})

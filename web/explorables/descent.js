@@ -60,7 +60,7 @@ function outcome(path) {
   if (losses.at(-1) > 1000) return "It flew out of the valley. The steps are too large.";
   const arrival = losses.findLastIndex((loss) => loss >= BOTTOM) + 1;
   if (arrival === 0) return "It starts at the bottom. Choose another start.";
-  if (arrival < STEPS - 1) return `It reached the bottom in ${arrival} steps.`;
+  if (arrival < STEPS - 1) return `It reached the bottom at step ${arrival}.`;
   const [before, after] = [path.at(-2), path.at(-1)].map(gradientAt);
   const turnedBack = before[0] * after[0] + before[1] * after[1] < 0;
   if (turnedBack) return "It bounces from wall to wall. The steps are too large.";

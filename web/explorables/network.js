@@ -62,7 +62,7 @@ function plotChannels(canvases, numbers, channels) {
   canvases.forEach((canvas, channel) =>
     plot(canvas, (i) => {
       const share = (numbers[i * channels + channel] ?? 0) / limit;
-      return [...(share > 0 ? [236, 64, 40] : [38, 130, 220]), 255 * Math.tanh(2 * Math.abs(share))];
+      return [...(share > 0 ? [200, 30, 20] : [20, 100, 200]), 255 * Math.tanh(2 * Math.abs(share))];
     }),
   );
 }
@@ -131,7 +131,7 @@ function render({ model, el }) {
     const pixels = naive ? light.map((pixel) => 255 - pixel) : light;
     const outputs = forward(layers, pixels);
     const scores = outputs.at(-1);
-    const shares = layers.at(-1).activation === "softmax" ? scores : softmax(scores);
+    const shares = ["softmax", "sigmoid"].includes(layers.at(-1).activation) ? scores : softmax(scores);
     const best = blank ? -1 : shares.indexOf(Math.max(...shares));
     plot(part("seen"), (i) => [pixels[i], pixels[i], pixels[i], 255]);
     stages.forEach((one, index) => one?.show(blank ? [] : outputs[index]));

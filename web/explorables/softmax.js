@@ -5,13 +5,14 @@ const WORDS = {
   title: "From scores to probabilities to loss",
   question: "What happens to the probabilities if you add 1 to every score? And if you double them?",
   answer:
-    "Adding changes nothing: only the differences between the scores count. Doubling keeps the same winner, and makes the model more sure of it. So the loss falls if the winner is the true class, and rises if it is not.",
+    "Adding changes nothing: only the differences between the scores count. Doubling keeps the same winner, and makes the model more sure of it. So the loss falls if the winner is the true class, and usually rises if it is not.",
 };
-const START = { 7: 1.5, 1: 0.5, 4: -1, 9: 0 };
-const CLASSES = ["7", "1", "4", "9"];
+const CLASSES = [7, 1, 4, 9];
+const START = [1.5, 0.5, -1, 0];
 const LIMIT = 6;
 const TOP = 5; // of the loss axis
 
+const fits = (scores) => scores.every((score) => Math.abs(score) <= LIMIT);
 const chartX = (probability) => 34 + 256 * probability;
 const chartY = (loss) => 128 - (116 * Math.min(loss, TOP)) / TOP;
 
@@ -82,21 +83,20 @@ function render({ el }) {
       `The true class, ${CLASSES[truth]}, gets<br>${fixed(raised[truth], digits)} ÷ ${fixed(total, digits)} = ${share}<br>` +
       `Loss: −log(${share}) = <b>${fixed(loss, 2)}</b>`;
     part("chart").innerHTML = chart(shares[truth], loss);
-    // A score that stopped at the end of its slider would spoil the experiment.
-    for (const [name, change] of Object.entries(changes)) {
-      part(name).disabled = scores.some((score) => Math.abs(change(score)) > LIMIT);
-    }
+    // Not `disabled`, which would drop the keyboard's focus, and so hand its keys to the notebook.
+    for (const [name, change] of Object.entries(changes)) part(name).ariaDisabled = !fits(scores.map(change));
   }
 
   function set(scores) {
+    if (!fits(scores)) return; // a score that stopped at the end of its slider would spoil the experiment
     sliders.forEach((slider, i) => (slider.value = scores[i]));
     update();
   }
 
   for (const [name, change] of Object.entries(changes)) part(name).onclick = () => set(read().map(change));
-  part("reset").onclick = () => set(CLASSES.map((name) => START[name]));
+  part("reset").onclick = () => set(START);
   el.oninput = update;
-  part("reset").click();
+  set(START);
 }
 
 export default { render };
