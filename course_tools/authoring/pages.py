@@ -18,7 +18,7 @@ from course_utils.export.bundle import open_bundle
 from course_utils.export.folder import write_files
 from course_utils.export.tfjs import write_tfjs
 
-FITS_A_PHONE = 600  # pixels; site.css lets a wider plot scroll
+FITS_A_PHONE = 640  # pixels; site.css lets a wider plot scroll
 PHONE_LETTERS, PHONE_COLUMNS = 56, 6  # what fits of a printed table, and of a pandas one
 _NOTEBOOK_LINK = re.compile(r"\]\((?!\w+:)([^)#]*?)(?:solutions/)?(\w+)\.ipynb(#[^)]*)?\)")
 _REFERENCE = "the course's own digit model"
@@ -53,12 +53,15 @@ def _boxed(markdown: str, classes: str) -> str:
 
 
 def _preformatted(text: str) -> str:
-    drawn = re.search(r"[─━│┃]|\w {4,}[\w\[]", text)  # tables, which must not wrap
-    shown = escape(text.strip("\n"))
-    if not drawn:
-        return f"<pre>{shown}</pre>"
-    is_wide = max(map(len, text.splitlines())) > PHONE_LETTERS
-    return f'<pre class="drawn">{shown}</pre>{_SWIPE * is_wide}'
+    """Printed text. Its sentences wrap; the rows of a table do not, and shrink to fit."""
+    lines = text.strip("\n").split("\n")
+    if not re.search(r"[─━│┃]|\w {4,}[\w\[]", text):
+        return "<pre>{}</pre>".format(escape("\n".join(lines)))
+    rows = [line for line in lines if re.search("[─━│┃]|  ", line)]
+    letters = max(map(len, rows))
+    shown = "\n".join(f"<span>{escape(n)}</span>" if n in rows else escape(n) for n in lines)
+    hint = _SWIPE * (letters > PHONE_LETTERS)
+    return f'<pre class="drawn" style="--letters: {letters}">{shown}</pre>{hint}'
 
 
 class Page:
@@ -113,19 +116,22 @@ class Page:
         if output.output_type == "stream":
             return _preformatted(output.text)
         data = output.data
-        words = output.metadata.get("image/png", {}).get("alt") or data.get("text/plain", "")
+        about = output.metadata.get("image/png", {})
+        words = about.get("alt") or data.get("text/plain", "")
         if "image/svg+xml" in data:
             address = self._save(data["image/svg+xml"].encode(), "svg")
             return f'<img src="{address}" alt="{escape(words)}">'
         if "image/png" in data:
             address = self._save(base64.b64decode(data["image/png"]), "png")
             with Image.open(self.files / address) as picture:
-                width, height = picture.size
+                width = about.get("width", picture.width)
+                height = round(picture.height * width / picture.width)
             image = f'<img src="{address}" alt="{escape(words)}" width="{width}" height="{height}"'
             if explorable := data.get(EXPLORABLE_TYPE):
                 return self._explorable(**explorable, still=f"{image}>")
-            hint = _SWIPE * (width > FITS_A_PHONE)
-            return f'{image} class="plot" style="--width: {width}px">{hint}'
+            if width > FITS_A_PHONE:
+                return f'{image} class="wide" style="--width: {width}px">{_SWIPE}'
+            return f"{image}>"
         if "<table" in data.get("text/html", ""):
             table = re.sub("<style.*?</style>", "", data["text/html"], flags=re.S)
             return table + _SWIPE * (table.partition("</tr>")[0].count("<th>") > PHONE_COLUMNS)
@@ -141,7 +147,7 @@ class Page:
         """What stands in for a pad or an app, which in the notebook need a kernel."""
         if "live" not in tags(cell):
             return ""
-        if "DrawingPad(" in cell.source and ".classify(" not in cell.source:  # so, no framing
+        if "DrawingPad(read_shrunk" in cell.source:  # the pad that is meant to fail
             state = state_of("network", open_bundle().load_keras()) | {"naive": True}
             pad = self._explorable("network", state, "The drawing pad needs JavaScript.")
             remark = "Here the pad runs the course's own digit model, which has the same trouble."

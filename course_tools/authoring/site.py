@@ -119,7 +119,8 @@ def _write_sources(folder: Path) -> None:
     for name, members in parts().items():
         titles = {one.name: heading(one).partition(":")[0] for one in members}
         menus.append(_menu(name, [f"{title} <notebooks/{page}>" for page, title in titles.items()]))
-    menus.append(_menu("Manual", _write_manual(folder)))
+    menus.append(_menu("", ["manual"]))  # one entry that unfolds, so that the sidebar fits a screen
+    _fill_in(folder / "manual.md", pages="\n".join(_write_manual(folder)))
     cards = "".join(_card(name, members) for name, members in parts().items())
     _fill_in(
         folder / "index.md",

@@ -19,7 +19,7 @@ def pixels() -> Drawing:
     d.image(16, 76, 5, seven)
     for (row, column), value in np.ndenumerate(seven[top : top + 6, left : left + 6]):
         x, y = 178 + 31 * column, 53 + 31 * row
-        d.rect(x, y, 31, 31, grey(value), "#555", weight=0.5)
+        d.rect(x, y, 31, 31, grey(int(value)), "#555", weight=0.5)
         d.text(x + 15.5, y + 15.5, str(value), "#000" if value > 118 else "#fff", size=13)
     x, y = 16 + 5 * left, 76 + 5 * top
     d.rect(x, y, 30, 30, stroke="#e69f00", weight=2)

@@ -32,9 +32,9 @@ def show_layers(model: Any) -> None:
             colour = COLOURS.get(kind, "#888888")
             axis.add_patch(Rectangle(corner, width, height, fc=colour, ec="white", lw=0.7))
         axis.axhline(place - 0.5, color="#dddddd", lw=0.8)
-    for place, row in [(-0.8, ("layer", "output", "parameters")), *enumerate(rows)]:
+    for y, row in [(-0.8, ("layer", "output", "parameters")), *enumerate(rows)]:
         for text, x, side in zip(row, (0, 5.8, 11), ("left", "left", "right"), strict=True):
-            axis.text(x, place, text, ha=side, va="center", weight=700 if place < 0 else 400)
+            axis.text(x, y, text, ha=side, va="center", weight=700 if y < 0 else 400)
     axis.set(xlim=(0, 11), ylim=(len(stages) - 0.5, -1.1), aspect="equal")
     axis.set_label(
         "; ".join(f"{kind} gives {shape}, with {n} parameters" for kind, shape, n in rows)

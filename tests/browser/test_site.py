@@ -123,9 +123,32 @@ def test_search_takes_either_spelling_and_quotes_no_answer(page, visit, site):
     assert "quantis" in quotable
 
 
+def test_the_search_page_has_a_form_of_its_own(page, visit):
+    visit("search.html")
+    page.get_by_label("Words to find").fill("dropout")
+    page.keyboard.press("Enter")
+    expect(page.locator(f".search li a[href^='{page_of('03')}']").first).to_be_visible()
+    expect(page.get_by_label("Words to find")).to_have_value("dropout")
+
+
+def test_the_sidebar_shows_the_whole_course_on_a_laptop(page, visit):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    visit("get.html")
+    expect(page.locator(".sidebar-tree").get_by_text("Manual", exact=True)).to_be_in_viewport()
+    visit("docs/benchmarks.html")
+    expect(page.locator(".sidebar-tree .current-page")).to_be_in_viewport()
+
+
+def test_a_table_that_is_stacked_on_a_phone_names_its_columns(page, visit):
+    page.set_viewport_size({"width": 360, "height": 700})
+    visit("docs/troubleshooting.html")
+    cell = page.locator("td:nth-child(3)").first
+    assert cell.evaluate("cell => getComputedStyle(cell, '::before').content") == '"Fix: "'
+
+
 def test_the_manual_is_in_reading_order_and_the_glossary_links_to_lessons(page, visit):
     visit("docs/glossary.html")
-    titles = page.locator(".sidebar-tree ul").last.locator("a").all_text_contents()
+    titles = page.locator(".sidebar-tree .toctree-l2 a").all_text_contents()
     assert titles[0] == "Installing"
     page.locator("tr", has_text="Backbone").first.get_by_text("08", exact=True).click()
     expect(page.locator("h1")).to_contain_text("08")

@@ -6,7 +6,7 @@ from nbformat.v4 import new_output
 
 from course_tools.authoring import colab, site
 from course_tools.authoring.editions import edition
-from course_tools.authoring.pages import Page, link_pages
+from course_tools.authoring.pages import Page, _preformatted, link_pages
 from course_tools.authoring.sources import Lesson
 from course_utils.runtime import CourseError, paths
 
@@ -82,6 +82,17 @@ def test_links_to_notebooks_and_lesson_numbers_lead_to_pages():
     )
     row = site.link_lesson_numbers("| Top 10 | A score | 03, A |")
     assert row.startswith("| Top 10 | A score | [03](../notebooks/03_train.md), [A](")
+
+
+def test_a_new_lesson_is_listed_under_further(lesson):
+    lesson.source.with_name("13_b.py").write_text(SOURCE.replace("00", "13"), "utf-8")
+    assert site.parts() == {"First networks": [lesson], "Further": [Lesson("13_b")]}
+
+
+def test_a_sentence_below_a_printed_table_may_wrap():
+    html = _preformatted("train     test\n" + "A long note. " * 9)
+    assert html.count("<span>") == 1
+    assert "Swipe" not in html
 
 
 def test_a_folder_with_other_things_is_not_replaced(tmp_path):

@@ -13,6 +13,7 @@ project = html_title = "Image classification, hands on"
 language = "en"
 extensions = ["myst_parser", "sphinx_copybutton"]
 exclude_patterns = ["extra"]
+templates_path = ["templates"]
 
 myst_enable_extensions = ["colon_fence", "dollarmath"]
 myst_dmath_allow_space = False  # "$5 or $10" is no formula
@@ -33,7 +34,7 @@ html_show_copyright = html_show_sphinx = html_copy_source = html_use_index = Fal
 html_static_path = ["static"]
 html_extra_path = ["extra"]
 html_css_files = ["site.css", "explorables/explorables.css"]
-html_js_files = ["search.js", ("explorables/page.js", {"type": "module"})]
+html_js_files = ["search.js", "layout.js", ("explorables/page.js", {"type": "module"})]
 html_math_renderer = "mathml"
 
 
@@ -45,12 +46,14 @@ def _write_formula(writer: Any, node: Any) -> None:
 
 
 class _IndentedLines(HtmlFormatter):
-    """Marks each line with its indent, so that on a phone it wraps to the right of its start."""
+    """Marks each line with its indent, and a long expression with places where it may wrap."""
 
     def wrap(self, source: Any) -> Iterator[tuple[int, str]]:
         def marked(line: str) -> str:
             text = re.sub("<.*?>", "", line)
             indent = len(text) - len(text.lstrip(" "))
+            if re.search(r"\S{28}", text):
+                line = re.sub(r'(?<=\()(?!\))|(?=<span class="o">\.<)', "<wbr>", line)
             return f'<span class="line" style="--indent: {indent + 2}ch">{line[:-1]}</span>\n'
 
         return super().wrap((kind, marked(line)) for kind, line in source)
