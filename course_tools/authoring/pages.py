@@ -150,11 +150,11 @@ class Page:
         if "DrawingPad(read_shrunk" in cell.source:  # the pad that is meant to fail
             state = state_of("network", open_bundle().load_keras()) | {"naive": True}
             pad = self._explorable("network", state, "The drawing pad needs JavaScript.")
-            remark = "Here the pad runs the course's own digit model, which has the same trouble."
+            remark = "Here the pad runs the course's own digit model, which has the same problem."
             return f'{pad}<p class="aside">{remark}</p>'
         if "DrawingPad(" in cell.source:
             return _APP.format(
-                f"Here the course's app stands in for the pad. It runs {_REFERENCE}."
+                f"Here the course's app is shown instead of the pad. It runs {_REFERENCE}."
             )
         if "index.html" in cell.source:
             names: dict[str, Any] = {}

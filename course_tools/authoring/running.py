@@ -24,7 +24,9 @@ def run_lesson(lesson: Lesson, folder: Path, parameters: Mapping[str, Any]) -> A
         )
     target = folder / lesson.solution.name
     if target.exists() and "papermill" not in read_notebook(target).metadata:
-        raise CourseError(f"{target} is someone's own notebook. Choose another folder with --out.")
+        raise CourseError(
+            f"{target} was not written by this command. Choose another folder with --out."
+        )
     folder.mkdir(parents=True, exist_ok=True)
     files.set_aside(target)
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
@@ -46,7 +48,7 @@ def run_lesson(lesson: Lesson, folder: Path, parameters: Mapping[str, Any]) -> A
     except DeadKernelError as error:
         raise CourseError(
             f"The kernel died in lesson {lesson.name}, perhaps for lack of memory. "
-            f"{target} shows how far it came."
+            f"{target} shows how far it got."
         ) from error
 
 

@@ -133,7 +133,7 @@ def _write_sources(folder: Path) -> None:
 def build_site(folder: Path) -> None:
     """Replace an earlier site, and only once the new one is whole."""
     if folder.exists() and any(folder.iterdir()) and not (folder / ".buildinfo").exists():
-        raise CourseError(f"{folder} holds something other than the site. Move it away.")
+        raise CourseError(f"{folder} holds other files. Move them, or choose another folder.")
     with tempfile.TemporaryDirectory() as scratch:
         sources, html, trees = (Path(scratch, name) for name in ("sources", "html", "trees"))
         _write_sources(sources)

@@ -74,7 +74,7 @@ def lesson_or_file(source: str) -> Lesson:
         try:
             return lessons(source)[0]
         except CourseError as error:
-            raise CourseError(f"{error} A source of your own is a .py or .ipynb file.") from None
+            raise CourseError(f"{error} Your own source must be a .py or .ipynb file.") from None
     if not path.is_file():
         raise CourseError(f"There is no file {path}.")
     return Lesson(path.stem, path.resolve())

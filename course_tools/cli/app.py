@@ -84,7 +84,9 @@ def run(args: argparse.Namespace) -> None:
         return
     addresses = lan_addresses() if args.lan else []
     if args.lan and not addresses:
-        raise CourseError("This computer is on no network. Join the phone's Wi-Fi and try again.")
+        raise CourseError(
+            "This computer is not on a network. Join the phone's Wi-Fi and try again."
+        )
     with (
         tempfile.TemporaryDirectory(prefix="course-app-") as folder,
         _listen(

@@ -37,4 +37,4 @@ def run(args: argparse.Namespace) -> None:
     files.write(notebook, content)
     print(f"Wrote {notebook}")
     if not lesson.own:
-        print("The course publishes this notebook's solutions. Grading notes answers that match.")
+        print("This notebook's solutions are public. Grading will flag answers that match them.")

@@ -51,7 +51,7 @@ def packages() -> str:
             faults.append(f"{need.name} is {version}, not {need.specifier}")
     if faults:
         raise CourseError(f"{'; '.join(faults)}.\n{REINSTALL}")
-    return "all are installed, in versions that fit"
+    return "all are installed, in the right versions"
 
 
 def _gpu_advice() -> str:
@@ -126,7 +126,7 @@ def folder_names() -> str:
         "Move the course, with a new .venv,": Path(sys.prefix),
     }
     fixes = [
-        f"{fix} to a folder with a plain name, such as one in C:\\course, in place of {folder}"
+        f"{fix} to a folder with a plain name, such as one in C:\\course, instead of {folder}"
         for fix, folder in folders.items()
         if not str(folder).isascii()
     ]
@@ -160,5 +160,5 @@ def run(args: argparse.Namespace) -> int:
             mark, finding = "FIX", f"{type(error).__name__}: {error}\n{REINSTALL}"
         problems += mark == "FIX"
         print(f"{mark:4}{name:13}{finding}".replace("\n", "\n" + " " * 17), flush=True)
-    print("Fix what is marked FIX, from the top." if problems else "All is well.")
+    print("Fix each line marked FIX, starting at the top." if problems else "All is well.")
     return 1 if problems else 0

@@ -56,7 +56,9 @@ def copy_lessons(folder: Path) -> None:
         elif (own := _fingerprint(copy)) != newest:
             if not own or own != copied.get(name):
                 if copied.get(name) != newest:
-                    print(f"Kept your {name}. To get the course's newer one too, rename yours.")
+                    print(
+                        f"Kept your {name}. To get the new version, rename yours and run this again."
+                    )
                 continue
             files.write(copy, original.read_bytes())
             print(f"Updated {name}")

@@ -41,7 +41,7 @@ def _copy(source: Path, target: Path) -> None:
 def _photos(pack: Path) -> None:
     found = cats_dogs.find_cats_and_dogs()
     if found.practice:
-        raise CourseError("Nothing was packed, as a class needs the real photos.")
+        raise CourseError("Nothing was packed, because the cats and dogs could not be downloaded.")
     _copy(found.folder, pack / cats_dogs.FOLDERS["filtered"])
 
 
@@ -68,7 +68,7 @@ def _runtimes(pack: Path) -> None:
 def run(args: argparse.Namespace) -> None:
     folder = args.folder.expanduser().resolve()
     if folder.is_file() or any(folder.glob("[!.]*")):
-        raise CourseError(f"{folder} is in use. Name a new or empty folder.")
+        raise CourseError(f"{folder} is in use. Choose a new or empty folder.")
     with files.workspace(folder / "README.txt") as draft:
         for name, gather in (("photos", _photos), ("weights", _weights), ("runtimes", _runtimes)):
             print(f"Gathering the {name} ...", flush=True)

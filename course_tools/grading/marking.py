@@ -60,12 +60,12 @@ class _Marking:
         self.grade = Grade()
         self.pending: list[Attempt] = []
         for exercise in exercises(lesson):
-            self.grade.record(exercise.name, "missing", "No cell holds this exercise.")
+            self.grade.record(exercise.name, "missing", "No cell contains this exercise.")
         for attempt in attempts(cells, lesson):
             if attempt.untouched:
-                self.grade.record(attempt.exercise.name, "blank", "It was left as it was given.")
+                self.grade.record(attempt.exercise.name, "blank", "It was not answered.")
             else:
-                self.grade.record(attempt.exercise.name, "error", "It was not reached in time.")
+                self.grade.record(attempt.exercise.name, "error", "Time ran out before it was run.")
                 self.pending.append(attempt)
 
     def _run(self, kernel: Kernel, label: str, code: str) -> tuple[str, str]:

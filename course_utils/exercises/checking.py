@@ -47,7 +47,7 @@ def _watched(function: Callable[..., Any]) -> Callable[..., Any]:
             raise Wrong(f"Your function stopped with {_brief(error)}") from error
         if result is ...:
             raise _Blank
-        require(result is not None, "Your function gave back nothing. Is `return` missing?")
+        require(result is not None, "Your function returned nothing. Is `return` missing?")
         return result
 
     return call

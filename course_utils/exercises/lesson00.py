@@ -15,6 +15,6 @@ def count_mistakes(answer: Any) -> str:
         got = answer(answers.copy(), labels.copy())
         require(np.ndim(got) == 0, "That is a whole array. Add it up to get one number.")
         require(got != count - mistakes, "That counts the right answers, not the wrong ones.")
-        require(not 0 < got < 1, "That is a share. Count the mistakes with `.sum()`.")
+        require(not 0 < got < 1, "That is a fraction. Count the mistakes with `.sum()`.")
         require(got == mistakes, f"{answers} against {labels} has {mistakes} mistakes, not {got}.")
     return "Comparing whole arrays at once is how we will count everything."

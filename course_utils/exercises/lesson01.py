@@ -106,13 +106,14 @@ def make_batches(answer: Any) -> str:
             "Some examples are missing. Keep the last, shorter batch too.",
         )
         require(sorted(pixels) == list(labels), "The pixels have changed. Leave them as they are.")
-        require(np.array_equal(pixels, served), "Images and labels have come apart.")
+        require(np.array_equal(pixels, served), "The images no longer match their labels.")
         require(
             {frozenset(y) for _, y in first} != {frozenset(y) for _, y in second},
             "Every epoch has the same batches. Shuffle before you batch.",
         )
         latest = max(next(pipeline.as_numpy_iterator())[1].max() for _ in range(8))
         require(
-            latest >= 0.8 * count, "Late examples never come early. Give `shuffle` the whole count."
+            latest >= 0.8 * count,
+            "Late examples never come early. Give `shuffle` the number of examples.",
         )
     return "Every example comes once per epoch, in a different batch each time."

@@ -56,7 +56,7 @@ def conv_parameters(answer: Any) -> str:
             got == count,
             f"{filters} filters of size {size} on {channels} channels have {count}, not {got}.",
         )
-    return "The size of the image plays no part, which is why convolutions are so cheap."
+    return "The image's size does not matter, which is why convolutions have so few parameters."
 
 
 def my_model(answer: Any) -> str:

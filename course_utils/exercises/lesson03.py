@@ -36,7 +36,12 @@ def cross_entropy(answer: Any) -> str:
 def stopping_epoch(answer: Any) -> str:
     cases = [
         ([0.9, 0.5, 0.6, 0.7, 0.4, 0.3], 2, 4, "Epoch 2 is best so far, and 3 and 4 are worse."),
-        ([0.9, 0.5, 0.8, 0.7, 0.6, 0.1], 3, 5, "Compare with the best so far, not with the last."),
+        (
+            [0.9, 0.5, 0.8, 0.7, 0.6, 0.1],
+            3,
+            5,
+            "Compare with the best loss so far, not the previous one.",
+        ),
         ([0.9, 1.0, 0.5, 0.6, 0.4, 0.5, 0.6, 0.7], 2, 7, "A new best starts the count again."),
         ([0.9, 0.8, 0.7], 2, 3, "It never stops early, so return the last epoch."),
         ([0.5, 0.6, 0.4, 0.3], 1, 2, "With a patience of 1, the first worse epoch stops it."),
@@ -61,7 +66,9 @@ def my_rate(answer: Any) -> str:
     story = f"The weight went {', '.join(f'{w:.3g}' for w in path[:5])} ... {path[-1]:.4g}."
     miss = abs(path[-1] - 3)
     require(miss < 3, f"{story} Too large: it jumps over the best weight, and gets no closer.")
-    require(miss <= 0.01 or max(path) > 3, f"{story} Too small: the right way, but too slowly.")
+    require(
+        miss <= 0.01 or max(path) > 3, f"{story} Too small: it moves the right way, but too slowly."
+    )
     require(miss <= 0.01, f"{story} A little too large: it bounces from side to side.")
     return story
 

@@ -45,7 +45,7 @@ def centre_of_mass(answer: Any) -> str:
         require(not np.allclose(got, wanted[::-1]), "The row comes first, then the column.")
         require(
             not np.allclose(got, np.mean(list(dots), axis=0)),
-            "That counts all ink alike. Bright pixels weigh more.",
+            "That counts all ink equally. Bright pixels weigh more.",
         )
         require(
             np.allclose(got, wanted),
@@ -65,7 +65,9 @@ def turn(answer: Any) -> str:
     angles = np.degrees(np.arctan2(slope, length)) / 2
     most = np.abs(angles).max()
     require(most > 8, f"It turns digits by only {most:.0f} degrees at most.")
-    require(most < 22, f"It turns digits by {most:.0f} degrees or more. 1 means a whole turn.")
+    require(
+        most < 22, f"It turns digits by {most:.0f} degrees or more. A factor of 1 is a whole turn."
+    )
     require(angles.min() < -4 and angles.max() > 4, "It should turn digits both ways.")
     corners = np.asarray(answer(np.ones_like(bars), training=True))[:, 0, 0]
     require(corners.min() < 0.1, "The corners are filled with copied ink, not black.")

@@ -18,7 +18,9 @@ def read_digit(answer: Any) -> str:
     images = mnist.train_and_validation()[1][0][:10]
     interpreter = load_interpreter(content)
     got = [answer(interpreter, image) for image in images]
-    require(np.size(got[0]) == 1, "That is all ten probabilities. Return the position of the best.")
+    require(
+        np.size(got[0]) == 1, "That is all ten probabilities. Return the position of the largest."
+    )
     given = interpreter.get_tensor(interpreter.get_input_details()[0]["index"])
     require(not 0 < given.max() <= 1, "The pixels got scaled twice: the model divides by 255 too.")
     wanted = LiteModel(content).predict(images).argmax(axis=1)

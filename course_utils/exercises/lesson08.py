@@ -46,7 +46,7 @@ def nearest(answer: Any) -> str:
         "That is the farthest row. Use `argmin`.": lambda gap: (gap**2).sum(axis=1).argmax(),
         "Differences below zero count too: square them.": lambda gap: gap.sum(axis=1).argmin(),
         "Square each difference before you add them up.": lambda gap: (gap.sum(1) ** 2).argmin(),
-        "Square the differences, in place of `abs`.": lambda gap: abs(gap).sum(axis=1).argmin(),
+        "Square the differences instead of using `abs`.": lambda gap: abs(gap).sum(axis=1).argmin(),
         "That uses one column. Add up over all of them.": lambda gap: abs(gap[:, 0]).argmin(),
         "That compares columns, not rows. Use `axis=1`.": lambda gap: (gap**2).sum(0).argmin(),
         "It is always 0, as the distances were added into one. Use `axis=1`.": lambda gap: 0,
@@ -58,7 +58,7 @@ def nearest(answer: Any) -> str:
 
 def flower_head(answer: Any) -> str:
     require_classifier(answer, (1280,), 5)
-    return f"{answer.count_params():,} parameters to train, in place of millions."
+    return f"{answer.count_params():,} parameters to train, instead of millions."
 
 
 def sign_head(extractor: Any, head: Any) -> str:

@@ -85,7 +85,7 @@ def fine_tune(model: Any) -> str:
     require_scaled_once(model)
     require(
         model.compiled and int(model.optimizer.iterations),
-        "It is not trained since its last `compile`: call `fit` before the check.",
+        "It was not trained after its last `compile`: call `fit` before the check.",
     )
     require(
         all(map(np.array_equal, averages, first_averages)),

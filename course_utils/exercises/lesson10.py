@@ -83,7 +83,7 @@ def bursts(held_back: Any, model: Any, estimate: Any) -> str:
     torn = int((shots.any(axis=0) & ~tested).sum())
     require(
         not torn,
-        f"That is a leak: {torn} pieces have shots on both sides. Choose by `item` instead.",
+        f"That is a leak: {torn} items have pictures in both sets. Choose by `item` instead.",
     )
     images, labels = (part[:1000] for part in clothes.train_and_validation()[0])
     training = images[~tested], labels[~tested]

@@ -26,7 +26,7 @@ def shard_count(answer: Callable[..., Any]) -> str:
         require(count == int(count), f"{case}, which is not a whole number.")
         require(count * 100 >= megabytes, f"{case}, so a shard would hold over 100 MB.")
         require(count % computers == 0, f"{case}, which cannot be divided equally among them.")
-        require((count - computers) * 100 < megabytes, f"{case}, but fewer would do.")
+        require((count - computers) * 100 < megabytes, f"{case}, but fewer would be enough.")
     return "No shard is too large, and every computer gets as many as the others."
 
 

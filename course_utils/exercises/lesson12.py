@@ -62,7 +62,7 @@ def best_three(answer: Any) -> str:
             "The names are right. Each probability should be from the softmax of all the logits, "
             "between 0 and 1.",
         )
-    return "Showing the runners-up tells a user how close the decision was."
+    return "Showing the second and third choices tells a user how close the decision was."
 
 
 def from_folder(file: Any, names: Any) -> str:
@@ -96,7 +96,7 @@ def from_folder(file: Any, names: Any) -> str:
     answers = outputs_of(model, prepared(images[:200])).reshape(200, -1).argmax(axis=1)
     require(
         np.mean(answers == by_folder[labels[:200]]) < np.mean(answers == given[labels[:200]]) + 0.1,
-        "The names are in another order than the model's outputs. Keras sorts the folders by "
+        "The names are not in the order of the model's outputs. Keras sorts the folders by "
         "name, so use the data set's `class_names`.",
     )
     training = prepared(seen[:500]), given[seen_labels[:500]]

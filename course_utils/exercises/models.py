@@ -88,7 +88,7 @@ def _require_output_layer(model: Any, outputs: Any, classes: int) -> None:
     )
     require(
         np.isfinite(outputs).all(),
-        "Its outputs are `nan`, so training blew up. Build it again, with a smaller learning rate.",
+        "Its outputs are `nan`, so training failed. Build it again, with a smaller learning rate.",
     )
     loss = getattr(model, "loss", None)
     if getattr(loss, "from_logits", False):

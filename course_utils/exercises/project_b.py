@@ -13,13 +13,13 @@ from course_utils.exercises.models import require_accuracy
 # What each fault looks like, to tell someone who names it where it is not.
 SYMPTOMS = {
     "pixel range": "shows in the range of the numbers that the first dense layer gets",
-    "loss": "shows in the shape of the labels, and mostly stops `fit` with an error",
+    "loss": "shows in the shape of the labels, and usually stops `fit` with an error",
     "learning rate": "needs an optimizer whose learning rate is far from its default",
     "output layer": "would be in `network()`, and would harm the healthy run too",
     "leak": "makes the validation score better than the score on new pictures",
     "sorted data": "shows when you count the labels of each set",
-    "shuffled predictions": "leaves `evaluate` right, and only your own count wrong",
-    "preparation": "shows when you put a picture in use beside a training picture",
+    "shuffled predictions": "makes your own count wrong, while `evaluate` is still right",
+    "preparation": "shows when you compare a picture from real use with a training picture",
 }
 
 
@@ -37,7 +37,7 @@ def _repaired(model: Any, advice: str = "Train it as the healthy run does.") -> 
 def case_1(fault: Any, model: Any) -> str:
     _require_diagnosis(fault, "learning rate")
     repaired = _repaired(model, "Try the learning rate in steps of ten: 0.01, 0.001, 0.0001.")
-    return f"{repaired} A loss that leaps up means that the steps are too large."
+    return f"{repaired} A loss that jumps up means that the steps are too large."
 
 
 def case_2(fault: Any, model: Any) -> str:
@@ -109,7 +109,7 @@ def case_6(fault: Any, honest_split: Callable[..., Any]) -> str:
         )
         share = len(validation) / len(thing)
         require(0.1 <= share <= 0.3, f"You kept {share:.0%} for validation. Keep about a fifth.")
-    return "Keep in one set all the pictures of one object, video or person."
+    return "Keep all the pictures of one object, video or person in the same set."
 
 
 def case_7(fault: Any, prepare: Callable[..., Any]) -> str:

@@ -129,7 +129,9 @@ def export(bundle: Any, validation: Any) -> str:
         f"It refuses {count} of {len(strangers)} unrelated pictures. Softmax alone cannot say "
         '"none of these": use `add_doubt`. If you did, try the backbone "dinov2-small".',
     )
-    return f"The file gets {accuracy:.0%} right, and refuses {count} of {len(strangers)} strangers."
+    return (
+        f"It gets {accuracy:.0%} right, and refuses {count} of {len(strangers)} unrelated pictures."
+    )
 
 
 def report(accuracy: Any, interval: Any, bundle: Any, field: Any) -> str:
