@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from benchmarks.lesson_cells import LessonCells
+from course_tools.authoring.lesson_cells import LessonCells
 from course_utils.backbones import download_backbone
 from course_utils.data.cats_dogs import find_cats_and_dogs
 from course_utils.runtime import Run, start

@@ -12,7 +12,7 @@ import numpy as np
 import tensorflow as tf
 from keras import layers
 
-from benchmarks.lesson_cells import LessonCells
+from course_tools.authoring.lesson_cells import LessonCells
 from course_utils.data import mnist
 from course_utils.runtime import Run
 

@@ -16,7 +16,7 @@ from typing import Any
 
 import psutil
 
-from benchmarks.lesson_cells import LessonCells
+from course_tools.authoring.lesson_cells import LessonCells
 from course_utils.data import mnist
 
 DIGITS = 50_000

@@ -5,7 +5,7 @@ import json
 import time
 from typing import Any
 
-from benchmarks.lesson_cells import LessonCells
+from course_tools.authoring.lesson_cells import LessonCells
 from course_tools.authoring.markup import read_exercise
 from course_tools.authoring.sources import Lesson, lessons, tags
 from course_utils.data import hand_signs

@@ -11,11 +11,11 @@ import numpy as np
 from PIL import Image
 
 from course_utils.data import mnist
-from course_utils.export.bundle import save_bundle
+from course_utils.export.bundle import Bundle
 from course_utils.export.classifier import Classifier
 from course_utils.export.convert import to_tflite
 from course_utils.export.litert import LiteModel
-from course_utils.runtime import Run, paths, start
+from course_utils.runtime import start
 
 RECIPES = "course best speedrun kerasio kerasio-to-99 one-conv tiny-vgg deep"
 
@@ -24,14 +24,14 @@ def plain_answers(model: Any, images: Any) -> Any:
     return LiteModel(to_tflite(model)).predict(images).argmax(axis=1).astype(str)
 
 
-def framed_answers(model: Any, images: Any, run: Run) -> Any:
+def framed_answers(model: Any, images: Any, folder: Path) -> Any:
     """As lesson 05 exports its model: quantised, and with the framing in front."""
     from course_utils.handwriting.framing import with_framing
 
-    paths.use_output(run.scratch)
-    tflite = to_tflite(with_framing(model), "dynamic")
-    reader = Classifier(save_bundle("digits", model, tflite, mnist.LABELS, {}))
-    return np.array([reader.classify(Image.fromarray(image[..., 0])).label for image in images])
+    tflite = to_tflite(with_framing(model, classes=10), "dynamic")
+    (folder / "model.tflite").write_bytes(tflite)
+    classify = Classifier(Bundle(folder, mnist.LABELS, (28, 28, 1), {})).classify_whole
+    return np.array([classify(Image.fromarray(image[..., 0])).label for image in images])
 
 
 def main() -> None:
@@ -49,7 +49,7 @@ def main() -> None:
     seconds = time.perf_counter() - began - sum(mnist_recipes.UNTIMED)
     images, labels = (part[: run.pick(None, 500)] for part in mnist.test_set())
     framed = args.recipe == "best"
-    answers = framed_answers(model, images, run) if framed else plain_answers(model, images)
+    answers = framed_answers(model, images, run.scratch) if framed else plain_answers(model, images)
     accuracy = float(np.mean(answers == labels.astype(str)))
     figures = {"seconds": round(seconds, 3), "accuracy": accuracy}
     print(json.dumps(figures | {"parameters": model.count_params()}))

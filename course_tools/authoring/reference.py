@@ -1,4 +1,4 @@
-"""`make reference`: retrains the shipped digit model, by running lesson 05 for longer."""
+"""`make reference`: retrains the shipped digit models, by running the lessons' cells for longer."""
 
 import argparse
 import json
@@ -7,37 +7,51 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from course_tools.authoring.running import results, run_lesson
-from course_tools.authoring.sources import lessons
+from course_tools.authoring.lesson_cells import LessonCells
 from course_utils.export.bundle import REFERENCE
+from course_utils.runtime import files
 
-LONGER = {"profile": "full", "epochs": 30, "generated": 20_000}
+LONGER = {
+    "05": {"epochs": 30, "generated": 24_000},
+    "13": {"strip_count": 400_000, "page_count": 120_000, "epochs": 4},
+}
 # Keras 3.15 writes these, at their defaults, and Colab's 3.13 refuses a file that has them.
 NEWER_SETTINGS = {"input_axes", "output_axes", "renorm", "renorm_clipping", "renorm_momentum"}
 
 
 def drop_newer_settings(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
-        files: dict[str, bytes | str] = {name: archive.read(name) for name in archive.namelist()}
+        members: dict[str, bytes | str] = {name: archive.read(name) for name in archive.namelist()}
     config = json.loads(
-        files["config.json"],
+        members["config.json"],
         object_hook=lambda item: {key: item[key] for key in item if key not in NEWER_SETTINGS},
     )
     with zipfile.ZipFile(path, "w") as archive:
-        for name, content in (files | {"config.json": json.dumps(config)}).items():
+        for name, content in (members | {"config.json": json.dumps(config)}).items():
             archive.writestr(name, content)
+
+
+def train(lesson: str, seed: int, out: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        cells = LessonCells(lesson, profile="full", seed=seed, output_dir=folder, **LONGER[lesson])
+        for tag in ("data", "recipe", "export"):
+            cells.run(tag)
+        if lesson == "05":
+            drop_newer_settings(cells.names["bundle"].folder / "model.keras")
+            shutil.copytree(cells.names["bundle"].folder, out, dirs_exist_ok=True)
+        else:
+            out.mkdir(parents=True, exist_ok=True)
+            files.write(out / "numbers.tflite", cells.names["tflite"])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--lesson", choices=LONGER, help="retrain only this lesson's part")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=REFERENCE, help="default: the shipped bundle")
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        executed = run_lesson(lessons("05")[0], Path(folder), {**LONGER, "seed": args.seed})
-        shutil.copytree(Path(folder, "models", "digits"), args.out, dirs_exist_ok=True)
-    drop_newer_settings(args.out / "model.keras")
-    print(results(executed)["summary"])
+    for lesson in [args.lesson] if args.lesson else LONGER:
+        train(lesson, args.seed, args.out)
 
 
 if __name__ == "__main__":

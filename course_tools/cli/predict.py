@@ -18,7 +18,7 @@ from PIL import Image
 from course_utils.data.digit_csv import is_table, read_digit_csv
 from course_utils.data.images import DIGIT_DETAIL, open_image
 from course_utils.export.bundle import REFERENCE, Bundle, open_bundle
-from course_utils.export.classifier import Classifier
+from course_utils.export.classifier import Classifier, Prediction
 from course_utils.runtime import CourseError, paths
 from course_utils.runtime.threads import map_in_threads
 
@@ -32,14 +32,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "files",
         nargs="+",
         metavar="FILE",
-        help="images, folders, patterns such as *.jpg, digit CSV files",
+        help="images, folders of images, patterns such as *.jpg, or CSV tables of digits",
     )
     parser.add_argument(
         "--model",
         metavar="BUNDLE",
         help="a bundle's folder, or its name, such as my-photos (default: the reference model)",
     )
-    parser.add_argument("--json", action="store_true", help="print a line of JSON per image")
+    parser.add_argument("--json", action="store_true", help="print each answer as one line of JSON")
 
 
 def _images_in(folder: Path) -> list[str]:
@@ -64,17 +64,33 @@ def expand(name: str) -> list[str]:
     return list(dict.fromkeys(file for match in matches for file in expand(match))) or [name]
 
 
-def _answer(classifier: Classifier, picture: Image.Image) -> Answer:
-    prediction = classifier.classify(picture)
+def _answer(prediction: Prediction, scale: float) -> Answer:
+    """`scale` takes the boxes to the file's own pixels."""
+    answer: Answer = {"label": prediction.label, "confidence": round(prediction.confidence, 4)}
     if prediction.withheld:
-        return {"label": None, "error": prediction.withheld, "best": prediction.best}
-    return {"label": prediction.label, "confidence": round(prediction.confidence, 4)}
+        answer = {"label": None, "error": prediction.withheld, "best": prediction.best}
+        if len(prediction.numbers) < 2:  # on a page, the others may be certain
+            return answer
+    for number in prediction.numbers:
+        box = [round(edge * scale) for edge in number.box]
+        found = {"text": number.text, "confidence": round(number.confidence, 4), "box": box}
+        answer.setdefault("numbers", []).append(found)
+    return answer
+
+
+def _row_answer(classifier: Classifier, pixels: NDArray[Any]) -> Answer:
+    """A table promises one digit in each row, so only a blank row gets no answer."""
+    prediction = classifier.classify_whole(Image.fromarray(pixels))
+    if classifier.frames_digits and prediction.best:
+        share = prediction.confidence / float(prediction.probabilities.sum())
+        return {"label": prediction.best, "confidence": round(share, 4)}
+    return _answer(prediction, 1)
 
 
 def _report(classifier: Classifier, images: NDArray[Any], truth: list[str], right: int) -> str:
     report = f"{right:,} of {len(truth):,} rows agree with their labels ({right / len(truth):.1%})."
     if right < len(truth) / 2:
-        turned = [classifier.classify(Image.fromarray(image.T)).label for image in images[:100]]
+        turned = [_row_answer(classifier, image.T)["label"] for image in images[:100]]
         if (share := np.mean(np.array(turned) == truth[:100])) > 0.75:
             return (
                 f"{report} The pixels seem to be stored column by column, as in EMNIST: read that "
@@ -87,7 +103,7 @@ def _report(classifier: Classifier, images: NDArray[Any], truth: list[str], righ
 def _rows(classifier: Classifier, file: str) -> list[Answer]:
     images, labels = read_digit_csv(Path(file))
     answers = [
-        {"file": file, "row": row, **_answer(classifier, Image.fromarray(pixels))}
+        {"file": file, "row": row, **_row_answer(classifier, pixels)}
         for row, pixels in enumerate(images, 1)
     ]
     if labels is not None:
@@ -106,7 +122,8 @@ def _answers(classifier: Classifier, file: str) -> list[Answer]:
         picture = open_image(
             file, DIGIT_DETAIL if classifier.frames_digits else 2 * classifier.side
         )
-        return [{"file": file, **_answer(classifier, picture)}]
+        scale = picture.info["full_side"] / max(picture.size)
+        return [{"file": file, **_answer(classifier.classify(picture), scale)}]
     except (CourseError, OSError) as error:
         return [{"file": file, "label": None, "error": str(error)}]
     except MemoryError:
@@ -131,10 +148,11 @@ def predict(bundle: Bundle, files: list[str]) -> Iterator[Answer]:
 def _line(answer: Answer) -> str:
     place = f"{answer['file']}, row {answer['row']}" if "row" in answer else answer["file"]
     if answer.get("error") == "not sure":
-        return f"{place}: not sure (perhaps {answer['best']})"
+        return f"{place}: not sure (perhaps {answer['best']})".replace("\n", " / ")
     if answer["label"] is None:
         return f"{place}: {answer['error']}"
-    return f"{place}: {answer['label']} ({answer['confidence']:.0%})"
+    label = answer["label"].replace("\n", " / ")
+    return f"{place}: {label} ({answer['confidence']:.0%})"
 
 
 def run(args: argparse.Namespace) -> int:

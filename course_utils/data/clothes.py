@@ -49,3 +49,16 @@ def carelessly_placed(pictures: Labelled) -> Labelled:
         for image, top, left in zip(padded, tops, lefts, strict=True)
     ]
     return np.stack(moved), pictures[1]
+
+
+def on_shelves(pictures: Labelled, count: int) -> Labelled:
+    """Pictures of 28 x 96 with one to three things, and their labels plus 1, filled up with 0."""
+    rng = np.random.default_rng(0)
+    shelves, kinds = np.zeros((count, 28, 96, 1), np.uint8), np.zeros((count, 3), np.uint8)
+    for shelf, row in zip(shelves, kinds, strict=True):
+        chosen = rng.integers(len(pictures[0]), size=rng.integers(1, 4))
+        spare = np.sort(rng.integers(0, 97 - 28 * len(chosen), len(chosen)))
+        for place, left in enumerate(spare + 28 * np.arange(len(chosen))):
+            shelf[:, left : left + 28] = pictures[0][chosen[place]]
+        row[: len(chosen)] = pictures[1][chosen] + 1
+    return shelves, kinds

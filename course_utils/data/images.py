@@ -6,7 +6,6 @@ import io
 import threading
 import warnings
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +14,7 @@ from PIL import Image, ImageChops, ImageOps, ImageStat
 from course_utils.runtime import CourseError
 
 MAX_PIXELS = 400_000_000
-DIGIT_DETAIL = 700  # a digit may be a small part of a photo, which is so decoded no smaller
+DIGIT_DETAIL = 1400  # a large photo is decoded no smaller than this, to keep its writing legible
 FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "WEBP", "TIFF")
 _TOO_LARGE = f"has more than {MAX_PIXELS // 10**6} million pixels. Save a smaller copy."
 _HUGE_PIXELS = 50_000_000
@@ -44,6 +43,7 @@ def open_image(source: Source, at_least: int | None = None) -> Image.Image:
     """Decode a file, whatever its extension, to an upright, opaque image in mode L or RGB.
 
     With `at_least`, a large image may come back smaller, but with no side below that.
+    Its `info["full_side"]` is the longer side in the file.
     """
     name = "The file" if isinstance(source, bytes) else Path(source).name
     try:
@@ -52,7 +52,11 @@ def open_image(source: Source, at_least: int | None = None) -> Image.Image:
                 raise BadImage(name, "is empty.")
             if head == b"version http":
                 raise BadImage(name, "is a Git LFS pointer, not the photo. Run `git lfs pull`.")
-            return _decode(file, head, at_least)
+            formats = _phone_formats() if head[4:8] == b"ftyp" else FORMATS
+            stored = Image.open(file, formats=formats)
+            full_side, image = max(stored.size), _decode(stored, at_least)
+            image.info["full_side"] = full_side
+            return image
     except (BadImage, ImportError, MemoryError):
         raise
     except Image.UnidentifiedImageError:
@@ -88,8 +92,7 @@ def _phone_formats() -> tuple[str, ...]:
     return tuple(name for name in ("AVIF", "HEIF") if name in Image.OPEN)
 
 
-def _decode(file: IO[bytes], head: bytes, at_least: int | None) -> Image.Image:
-    image = Image.open(file, formats=_phone_formats() if head[4:8] == b"ftyp" else FORMATS)
+def _decode(image: Image.Image, at_least: int | None) -> Image.Image:
     if image.width * image.height > MAX_PIXELS:
         raise Image.DecompressionBombError
     drafted = image.draft(None, (at_least, at_least)) if at_least else None

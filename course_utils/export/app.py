@@ -20,7 +20,7 @@ from course_utils.runtime.colab import in_colab
 STATIC = paths.WEB / "app"
 ICON_SIZES = (192, 512)
 # A host may serve a mix of two exports for a while. The other files are left free to be edited.
-CHECKED = ("model.tflite", "labels.txt", "runtime/litert.wasm")
+CHECKED = ("model.tflite", "numbers.tflite", "labels.txt", "runtime/litert.wasm")
 NOTICE = (
     "These files are LiteRT.js (npm: @litertjs/core and @litertjs/wasm-utils), by Google LLC,\n"
     "under the Apache License 2.0: https://www.apache.org/licenses/LICENSE-2.0\n"
@@ -67,9 +67,9 @@ def _integrity(content: bytes) -> str:
 
 def write_app(bundle: Bundle, folder: str | Path) -> Path:
     """Write the app, runtime included. An earlier export is replaced; the learner's files stay."""
-    digits = Classifier(bundle).frames_digits  # this also refuses labels that do not fit
+    classifier = Classifier(bundle)  # this also refuses labels that do not fit
     name = bundle.folder.resolve().name.replace("-", " ")
-    title = "Digit reader" if digits else name[:1].upper() + name[1:]
+    title = "Digit reader" if classifier.frames_digits else name[:1].upper() + name[1:]
     sources = [path for path in sorted(STATIC.iterdir()) if not path.name.startswith(".")]
     files = {
         **{path.name: path.read_bytes() for path in sources},
@@ -79,10 +79,15 @@ def write_app(bundle: Bundle, folder: str | Path) -> Path:
         "labels.txt": "".join(f"{label}\n" for label in bundle.labels).encode(),
         "model.tflite": bundle.tflite.read_bytes(),
     }
-    files["index.html"] = files["index.html"].replace(b"{{title}}", html.escape(title).encode())
+    numbers = b""
+    if classifier.reads_numbers:
+        files["numbers.tflite"] = bundle.numbers.read_bytes()
+        numbers = b"own" if classifier.reader_votes else b"borrowed"
+    page = files["index.html"].replace(b"{{numbers}}", numbers)
+    files["index.html"] = page.replace(b"{{title}}", html.escape(title).encode())
     # A browser stores the files again when it sees that offline.js has changed.
     version = digest("".join(map(digest, files.values())).encode())
-    checksums = {name: _integrity(files[name]) for name in CHECKED}
+    checksums = {name: _integrity(files[name]) for name in CHECKED if name in files}
     export = json.dumps({"version": version, "files": list(files), "checksums": checksums})
     files["offline.js"] = files["offline.js"].replace(b"{{export}}", export.encode())
     return write_files(folder, files)

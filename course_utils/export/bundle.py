@@ -24,6 +24,12 @@ class Bundle:
     def tflite(self) -> Path:
         return self.folder / "model.tflite"
 
+    @property
+    def numbers(self) -> Path:
+        """The finder and the reader of whole numbers: its own, or else the reference's."""
+        own = self.folder / "numbers.tflite"
+        return own if own.is_file() else REFERENCE / own.name
+
     def load_keras(self) -> Any:
         import keras
 
@@ -32,7 +38,7 @@ class Bundle:
 
 def read_bundle(folder: Path) -> Bundle:
     if missing := [name for name in FILES if not (folder / name).is_file()]:
-        raise CourseError(f"{folder} is not a model bundle: it lacks {', '.join(missing)}.")
+        raise CourseError(f"{folder} is not a model bundle: it has no {', '.join(missing)}.")
     try:
         facts = json.loads((folder / "bundle.json").read_bytes())
         if facts["format"] > FORMAT:

@@ -1,5 +1,6 @@
-"""From a picture to a label, through a bundle's .tflite, as the app does it."""
+"""From a picture to a label, through a bundle's .tflite files, as the app does it."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,51 +9,78 @@ from PIL import Image
 
 from course_utils.data.images import squash
 from course_utils.export.bundle import Bundle
-from course_utils.export.litert import LiteModel
+from course_utils.export.litert import LiteFunctions, LiteModel
+from course_utils.export.numbers import (
+    ALPHABET,
+    Box,
+    around,
+    cut_strip,
+    find_marks,
+    fit_in_square,
+    height,
+    in_lines,
+    join_marks,
+    whole_pixels,
+)
 from course_utils.runtime import CourseError
 
 FRAMING_OUTPUTS = [(28, 28, 1), (4,)]  # after a digit model's probabilities: seen and window
-SMALL_WINDOW = 0.6
-MOST_LOOKS = 3
-# What a photo model's probabilities lack of 1 is the probability of "none of these".
+# What a model's probabilities lack of 1 is the probability of "none of these".
 KNOWN = 0.5  # the least that they must add up to
-SURE = 0.6  # the least share of that sum for the best class
+SURE = 0.6  # the least share of that sum for a photo's best class
+SURE_OF_DIGITS = 0.5  # the least probability that every digit is right
+WIDEST_DIGIT = 1.6  # in heights
+LOOSE = 0.95  # heights per digit: in a wider number, the digits stand apart
+DIGIT_MARGIN = 0.12
+SMALL_PRINT = 1 / 3  # of the tallest number's height: smaller writing is left out
+
+
+@dataclass(frozen=True)
+class Number:
+    text: str  # empty for writing that has no digit
+    confidence: float
+    marks: list[Box]
+    probabilities: NDArray[np.float32]  # all zero for more than one digit
+    seen: NDArray[np.uint8]
+
+    @property
+    def box(self) -> Box:
+        return around(self.marks)
 
 
 @dataclass(frozen=True)
 class Prediction:
-    best: str | None  # the likeliest label, if any has a chance
+    best: str | None  # the likeliest label or number, if any has a chance
     confidence: float  # its probability
-    probabilities: NDArray[np.float32]
+    probabilities: NDArray[np.float32]  # all zero for more than one digit
     seen: NDArray[np.uint8]
     withheld: str | None  # why there is no answer: "no digit found", "none of these" or "not sure"
+    numbers: tuple[Number, ...] = ()  # in reading order
 
     @property
     def label(self) -> str | None:
         return None if self.withheld else self.best
 
 
-def fit_in_square(picture: Image.Image, side: int) -> NDArray[np.float32]:
-    """Scale a grey picture to fit, centre it, and mark the rest of the square with -1."""
-    width, height = (max(int(n * side / max(picture.size) + 0.5), 1) for n in picture.size)
-    left, top = (side - width) // 2, (side - height) // 2
-    square = np.full((side, side), -1, np.float32)
-    small = squash(picture, width, height)
-    square[top : top + height, left : left + width] = np.asarray(small)
-    return square
+def _checked(values: NDArray[np.float32]) -> NDArray[np.float32]:
+    if not np.isfinite(values).all():
+        raise CourseError("The model's .tflite is damaged: it gives no usable numbers.")
+    return values
 
 
-def crop_to_window(picture: Image.Image, window: NDArray[np.float32]) -> Image.Image:
-    """`window` is left, top, right and bottom, from 0 to 1, in the square round the picture."""
-    size, longest = np.tile(picture.size, 2), max(picture.size)
-    left, top, right, bottom = np.floor(window * longest - (longest - size) / 2 + 0.5).clip(0, size)
-    return picture.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
+def _line(numbers: list[Number]) -> str:
+    """Digits that all stand apart are one number. Otherwise a wide gap parts two numbers."""
+    spaced_out = all(
+        len(each.text) == 1 or each.box[2] - each.box[0] > LOOSE * len(each.text) * height(each.box)
+        for each in numbers
+    )
+    return ("" if spaced_out else " ").join(each.text for each in numbers)
 
 
 class Classifier:
-    """Use one instance a thread."""
+    """Use one instance a thread. `numbers_tflite` replaces the bundle's finder and reader."""
 
-    def __init__(self, bundle: Bundle) -> None:
+    def __init__(self, bundle: Bundle, numbers_tflite: bytes | None = None) -> None:
         self.labels = bundle.labels
         self._model = LiteModel(bundle.tflite)
         shapes = self._model.output_shapes
@@ -65,35 +93,71 @@ class Classifier:
             )
         self.side = self._model.input_shape[0]
         self.frames_digits = len(shapes) > 1
+        self.reads_numbers = self.frames_digits and self.labels == list("0123456789")
+        if self.reads_numbers:
+            self._numbers = LiteFunctions(numbers_tflite or bundle.numbers)
+        # A borrowed reader only says whether there is a digit. Which one is for the bundle to say.
+        self.reader_votes = bool(numbers_tflite) or bundle.numbers.parent == bundle.folder
 
     def classify(self, picture: Image.Image) -> Prediction:
-        read = self._read_digit if self.frames_digits else self._read_photo
-        probabilities, seen = read(picture)
-        if not np.isfinite(probabilities).all():
-            raise CourseError("The model's .tflite is damaged: it gives no usable numbers.")
-        best = self.labels[probabilities.argmax()] if probabilities.any() else None
-        confidence, withheld = float(probabilities.max()), self._doubt(probabilities)
+        """A photo's class, or all the numbers that are written in a picture."""
+        if self.reads_numbers:
+            return self._read_page(picture.convert("L"))
+        return self.classify_whole(picture)
+
+    def classify_whole(self, picture: Image.Image) -> Prediction:
+        """What model.tflite alone makes of the picture, as one digit or one photo."""
+        if self.frames_digits:
+            square = fit_in_square(picture.convert("L"), self.side)
+            probabilities, framed, _ = self._model.run(square)
+            seen = framed[..., 0]
+        else:
+            rows, columns, channels = self._model.input_shape
+            picture = picture.convert("L" if channels == 1 else "RGB")
+            seen = np.asarray(squash(picture, columns, rows))
+            probabilities = self._model.run(seen)[0]
+        confidence, known = float(_checked(probabilities).max()), float(probabilities.sum())
+        best = self.labels[probabilities.argmax()] if known else None
+        withheld: str | None
+        if known < KNOWN:
+            withheld = "no digit found" if self.frames_digits else "none of these"
+        else:
+            sure = SURE_OF_DIGITS if self.frames_digits else SURE * known
+            withheld = "not sure" if confidence < sure else None
         return Prediction(best, confidence, probabilities, seen.astype(np.uint8), withheld)
 
-    def _doubt(self, probabilities: NDArray[np.float32]) -> str | None:
-        if self.frames_digits:
-            return None if probabilities.any() else "no digit found"
-        if probabilities.sum() < KNOWN:
-            return "none of these"
-        return "not sure" if probabilities.max() < SURE * probabilities.sum() else None
+    def _read_number(self, picture: Image.Image, marks: list[Box]) -> Number:
+        box, strip = around(marks), cut_strip(picture, marks)
+        reading = self._numbers.run(f"read_{strip.shape[1]}", strip)
+        text = "".join(ALPHABET[int(n)] for n in _checked(reading["characters"]) if n).strip("., ")
+        if len(text) > 1 or box[2] - box[0] > WIDEST_DIGIT * height(box):
+            seen = strip[:, (strip >= 0).any(0)].clip(0).astype(np.uint8)
+            chances = reading["one_digit"] * (len(text) == 1)
+            return Number(text, float(reading["confidence"][0]), marks, chances, seen)
+        margin = DIGIT_MARGIN * height(box) * np.array([-1, -1, 1, 1])
+        own = self.classify_whole(picture.crop(whole_pixels(box + margin, picture)))
+        if self.reader_votes:
+            chances = (own.probabilities + reading["one_digit"]) / 2
+        else:
+            chances = own.probabilities * reading["one_digit"].sum()
+        if chances.sum() < KNOWN:
+            return Number("", 1 - float(chances.sum()), marks, chances, own.seen)
+        return Number(str(chances.argmax()), float(chances.max()), marks, chances, own.seen)
 
-    def _read_photo(self, picture: Image.Image) -> tuple[NDArray[np.float32], NDArray]:
-        height, width, channels = self._model.input_shape
-        picture = picture.convert("L" if channels == 1 else "RGB")
-        pixels = np.asarray(squash(picture, width, height))
-        return self._model.run(pixels)[0], pixels
-
-    def _read_digit(self, picture: Image.Image) -> tuple[NDArray[np.float32], NDArray]:
-        """A digit that is small in its picture gets a closer look."""
-        picture = picture.convert("L")
-        for _ in range(MOST_LOOKS):
-            probabilities, seen, window = self._model.run(fit_in_square(picture, self.side))
-            if not probabilities.any() or window[2] - window[0] >= SMALL_WINDOW:
-                break
-            picture = crop_to_window(picture, window)
-        return probabilities, seen[..., 0]
+    def _read_page(self, picture: Image.Image) -> Prediction:
+        rows = join_marks(find_marks(self._numbers, picture))
+        read = [self._read_number(picture, marks) for marks in rows]
+        least = SMALL_PRINT * max((height(each.box) for each in read if each.text), default=0)
+        read = [each for each in read if height(each.box) >= least]
+        found = [each for each in read if each.text]
+        nothing = np.zeros(len(self.labels), np.float32)
+        if not found:
+            seen = read[0].seen if read else np.zeros((28, 28), np.uint8)
+            return Prediction(None, 0, nothing, seen, "no digit found")
+        lines = [[found[i] for i in row] for row in in_lines([each.marks for each in found])]
+        best = "\n".join(map(_line, lines))
+        confidence = math.prod(each.confidence for each in read)
+        first, withheld = lines[0][0], "not sure" if confidence < SURE_OF_DIGITS else None
+        probabilities = first.probabilities if len(found) == 1 else nothing
+        in_order = tuple(each for line in lines for each in line)
+        return Prediction(best, confidence, probabilities, first.seen, withheld, in_order)

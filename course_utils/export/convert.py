@@ -2,6 +2,8 @@
 
 import ctypes
 import platform
+import tempfile
+from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 from course_utils.export.scales import with_one_scale_per_layer
@@ -33,3 +35,19 @@ def to_tflite(model: Any, precision: Precision = "float") -> bytes:
         content = bytes(converter.convert())
     _hand_back_memory()
     return with_one_scale_per_layer(content) if precision == "dynamic" else content
+
+
+def functions_to_tflite(functions: Mapping[str, tuple[Callable, tuple[int, ...]]]) -> bytes:
+    """One quantised file with a signature for each function and shape. They share their weights."""
+    import tensorflow as tf
+
+    holder, signatures = tf.Module(), {}
+    for name, (function, shape) in functions.items():
+        picture = tf.TensorSpec((1, *shape), name="picture")
+        signatures[name] = tf.function(function, autograph=False).get_concrete_function(picture)
+    holder.weights = [list(graph.variables) for graph in signatures.values()]
+    with tempfile.TemporaryDirectory() as folder, silenced():
+        tf.saved_model.save(holder, folder, signatures)
+        converter = tf.lite.TFLiteConverter.from_saved_model(folder)
+        converter.optimizations = [tf.lite.Optimize.DEFAULT]
+        return bytes(converter.convert())

@@ -1,5 +1,6 @@
 """Runs .tflite files, without TensorFlow."""
 
+import functools
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -58,3 +59,17 @@ class LiteModel:
     def predict(self, images: Iterable[ArrayLike]) -> NDArray[np.float32]:
         """Like Keras's `predict`, for a model with one output."""
         return np.stack([self.run(image)[0] for image in images])
+
+
+class LiteFunctions:
+    """A .tflite with named signatures, which each take one picture. Use one instance a thread."""
+
+    def __init__(self, model: bytes | Path) -> None:
+        self._name = _name(model)
+        self._runner = functools.cache(load_interpreter(model).get_signature_runner)
+
+    def run(self, signature: str, picture: NDArray[np.float32]) -> dict[str, NDArray[np.float32]]:
+        try:
+            return dict(self._runner(signature)(picture=picture[None, ..., None]))
+        except (ValueError, RuntimeError) as error:
+            raise _damaged(self._name, error) from error

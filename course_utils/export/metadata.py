@@ -45,14 +45,14 @@ def _description() -> bytes:
     zero, one = np.zeros(1, np.float32), np.ones(1, np.float32)
     image = {
         0: "image",
-        1: "The whole photo in RGB, squashed to a square, with pixels of 0 to 255.",
+        1: "The whole photo in RGB, resized to a square, with pixels of 0 to 255.",
         3: {0: _IMAGE, 1: {0: _RGB}},
         4: [{0: _NORMALISATION, 1: {0: zero, 1: one}}],  # mean and deviation: scaling is inside
         5: {0: 255 * one, 1: zero},
     }
     probability = {
         0: "probability",
-        1: 'One for each class. What their sum lacks of 1 is the probability of "none of these".',
+        1: 'One for each class. 1 minus their sum is the probability of "none of these".',
         3: {0: _FEATURES, 1: {}},
         5: {0: one, 1: zero},
         6: [{0: _LABELS, 2: _AXIS_LABELS}],

@@ -72,7 +72,7 @@ def fetch(name: str) -> Path:
         wrong = isinstance(error, ValueError)
         reason = "the downloaded file has the wrong checksum" if wrong else str(error)
         raise CourseError(
-            f"The browser runtime {package} could not be fetched from {'npm' if npm else CDN}: "
+            f"The browser runtime {package} could not be downloaded from {'npm' if npm else CDN}: "
             f"{reason}. Check the connection and try again. It is downloaded only once. "
             "If this computer has no network, run `course pack` on one that does."
         ) from error

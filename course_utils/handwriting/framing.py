@@ -16,7 +16,6 @@ SIDE = 96
 DIGIT_SPAN = 20  # MNIST's digits span 20 of its 28 pixels
 PAPER_WINDOW = 41  # what is darker over a wider area than this is a shadow
 FAINTEST_INK = 0.06  # as a share of the paper's brightness
-DARKEST_RULE = 0.25
 
 Tensor = Any
 
@@ -76,22 +75,12 @@ def _paper(grey: Tensor, inside: Tensor) -> Tensor:
     return tf.maximum(paper, drawing * _step(0.4 - paper))
 
 
-def _without_rules(ink: Tensor, outside: Tensor) -> Tensor:
-    """Take from each row what is dark all the way across, allowing for a slight tilt."""
-    across = _slide(tf.nn.max_pool2d, ink, 7) + outside
-    rules = tf.minimum(-tf.reduce_max(-across, 2, keepdims=True), DARKEST_RULE)
-    # Strong ink is spared: a closely cropped 7 also runs all the way across.
-    return tf.nn.relu(ink - 1.5 * rules * _step(2 * DARKEST_RULE - ink))
-
-
 def find_ink(pictures: Tensor) -> Tensor:
-    """Ink as 1 and paper as 0, whatever their colours, without shadows or ruled lines."""
+    """Ink as 1 and paper as 0, whatever their colours, without shadows."""
     inside = _step(pictures + 0.5)
     grey = _dark_on_light(pictures / 255, inside)
     paper = _paper(grey, inside)
     ink = (paper - grey) / tf.maximum(paper, 0.4) * inside
-    outside = _step(-0.5 - pictures)  # the converter gets the sign of `1 - _turn(inside)` wrong
-    ink = _turn(_without_rules(_turn(_without_rules(ink, outside)), _turn(outside)))
     strongest = _peak(ink)
     ink = tf.clip_by_value((ink / tf.maximum(strongest, FAINTEST_INK) - 0.2) / 0.6, 0.0, 1.0)
     return ink * _step(strongest - FAINTEST_INK)
@@ -110,21 +99,13 @@ def _mean(values: Tensor, mass: Tensor) -> Tensor:
     return tf.reduce_sum(values * mass, 2, True) / (tf.reduce_sum(mass, 2, True) + 1e-6)
 
 
-def _without_specks(ink: Tensor) -> Tensor:
-    """Drop what lies far from the bulk of the ink: a stray dot would stretch the frame."""
-    mass, at = _profiles(tf.reduce_sum, ink), _positions(SIDE)
-    distance = tf.square(at - _mean(at, mass))
-    near = _step(3.3**2 * _peak(_mean(distance, mass)) + 1 - distance)
-    return ink * near[:, :1] * _turn(near[:, 1:])
-
-
 def fit_to_frame(ink: Tensor) -> tuple[Tensor, Tensor]:
     """Scale ink to span 20 pixels and put its centre of mass in the middle of 28.
 
     Returns the digits, (batch, 28, 28, 1) from 0 to 255, and a window round each in the picture:
     left, top, right and bottom, from 0 to 1.
     """
-    ink, at = _without_specks(ink), _positions(SIDE)
+    at = _positions(SIDE)
     inked = _step(_profiles(tf.reduce_max, ink) - 0.25)
     end = tf.reduce_max(inked * (at + 0.5), 2, keepdims=True)
     start = SIDE - tf.reduce_max(inked * (SIDE - at + 0.5), 2, keepdims=True)
@@ -145,18 +126,23 @@ def fit_to_frame(ink: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def frame(pictures: NDArray[Any]) -> NDArray[np.uint8]:
-    """Both steps, for any number of pictures."""
+    """Both steps, for any number of square pictures of any size."""
+    pictures = pictures.reshape(*pictures.shape[:3], 1)
     batches = np.array_split(pictures, len(pictures) // 32 + 1)
     return np.concatenate([_frame_batch(np.float32(batch)) for batch in batches])
 
 
-@tf.function(input_signature=[tf.TensorSpec((None, SIDE, SIDE))], autograph=False)
+@tf.function(input_signature=[tf.TensorSpec((None, None, None, 1))], autograph=False)
 def _frame_batch(pictures: Tensor) -> Tensor:
+    pictures = tf.round(tf.image.resize(pictures, (SIDE, SIDE), antialias=True))[..., 0]
     return tf.cast(tf.round(fit_to_frame(find_ink(pictures))[0]), tf.uint8)
 
 
-def with_framing(classifier: Any) -> Any:
-    """A model from a picture to probabilities (zeros for a blank), the digit seen and a window."""
+def with_framing(classifier: Any, classes: int | None = None) -> Any:
+    """A model from a picture to probabilities (zeros for a blank), the digit seen and a window.
+
+    With `classes`, only so many outputs are kept, and what they lack of 1 is "none of these".
+    """
 
     def framing(pictures: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         digits, window = fit_to_frame(find_ink(pictures[..., 0]))
@@ -165,4 +151,4 @@ def with_framing(classifier: Any) -> Any:
     picture = keras.Input((SIDE, SIDE, 1), name="picture")
     shapes = [(28, 28, 1), (4,), (1,)]
     seen, window, found = keras.layers.Lambda(framing, output_shape=shapes)(picture)
-    return keras.Model(picture, [classifier(seen) * found, seen, window])
+    return keras.Model(picture, [classifier(seen)[:, :classes] * found, seen, window])

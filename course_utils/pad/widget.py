@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from course_utils.data.images import DIGIT_DETAIL, BadImage, open_image
+from course_utils.export.classifier import Prediction
 from course_utils.handwriting.strokes import BOX, Strokes, render
 from course_utils.runtime import CourseError, paths
 
-Reader = Callable[[Image.Image], tuple[ArrayLike, ArrayLike]]
+Reader = Callable[[Image.Image], Prediction | tuple[ArrayLike, ArrayLike]]
 
 
 def _source(*names: str) -> str:
@@ -30,9 +31,10 @@ def _data_url(picture: Image.Image, form: str) -> str:
 
 
 class DrawingPad(anywidget.AnyWidget):
-    """Calls `read(image)` at each change, and shows the `(probabilities, seen)` that it returns.
+    """Calls `read(image)` at each change, and shows what it returns.
 
-    `seen` has pixels of 0 to 255. Probabilities that are all zero mean "no digit".
+    That is a `Classifier`'s prediction, or `(probabilities, seen)`, where `seen` has pixels of 0 to
+    255 and probabilities that are all zero mean "no digit".
     `image` is the picture on the pad now.
     """
 
@@ -42,7 +44,7 @@ class DrawingPad(anywidget.AnyWidget):
     labels = traitlets.List(traitlets.Unicode()).tag(sync=True)
     strokes: traitlets.List[Any] = traitlets.List().tag(sync=True)
     photo = traitlets.Unicode().tag(sync=True)  # a small copy of the upload, to show
-    reading = traitlets.Dict().tag(sync=True)  # probabilities and seen, or error, or nothing
+    reading = traitlets.Dict().tag(sync=True)  # what to show, or an error, or nothing
     # The browser numbers its changes, so that it knows when `reading` is for an earlier one.
     asked = traitlets.Int().tag(sync=True)
     answered = traitlets.Int().tag(sync=True)
@@ -74,15 +76,27 @@ class DrawingPad(anywidget.AnyWidget):
         self.answered = max(self.answered, self.asked)
 
     def _reading(self) -> dict[str, Any]:
-        probabilities, seen = self._read(self.image.copy())
+        result = self._read(self.image.copy())
+        probabilities, seen = (
+            (result.probabilities, result.seen) if isinstance(result, Prediction) else result
+        )
         probabilities = np.asarray(probabilities, float).ravel()
         if len(probabilities) != len(self.labels) or not np.isfinite(probabilities).all():
             raise CourseError(
-                f"`read` must give {len(self.labels)} probabilities, one a label and none of them "
+                f"`read` must give {len(self.labels)} probabilities, one per label, with no "
                 f"nan. It gave {np.array2string(probabilities, precision=2, threshold=12)}."
             )
         pixels = np.asarray(seen, float).squeeze().clip(0, 255).astype(np.uint8)
+        best = self.labels[probabilities.argmax()] if probabilities.any() else None
+        if not isinstance(result, Prediction):
+            withheld = None if best else "no digit found"
+            result = Prediction(best, probabilities.max(), probabilities, pixels, withheld)
         return {
+            "best": result.best,
+            "confidence": float(result.confidence),
+            "withheld": result.withheld,
+            "numbers": [{"box": n.box, "confidence": n.confidence} for n in result.numbers],
+            "size": list(self.image.size),
             "probabilities": probabilities.tolist(),
             "seen": _data_url(Image.fromarray(pixels), "png"),
         }

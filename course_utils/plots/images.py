@@ -58,6 +58,16 @@ def show_images(
     plt.show()
 
 
+def show_columns(strips: Any, characters: Any, *, title: str) -> None:
+    """Grey strips, with a character above each column."""
+    figure = _grid(strips.clip(0), [" "] * len(strips), title, 1, WIDTH, vmin=0, vmax=255)
+    for axis, row in zip(figure.axes, characters, strict=True):
+        places = (np.arange(len(row)) + 0.5) * strips.shape[2] / len(row)
+        axis.set_xticks(places, row)
+        axis.tick_params(top=True, labeltop=True, bottom=False, labelbottom=False)
+    plt.show()
+
+
 def show_numbers(grid: Any, *, title: str) -> None:
     """A small grey image with each pixel's value written on it."""
     grid = np.squeeze(grid)
@@ -88,5 +98,6 @@ def show_heat(images: Any, heat: Any, captions: Sequence[str], *, title: str) ->
             image.shape[1::-1], Image.Resampling.BICUBIC
         )
         colours = 255 * mpl.colormaps["inferno"](np.asarray(fine))[..., :3]
+        image = np.broadcast_to(image.clip(0), colours.shape)  # grey becomes colour
         pairs.append(np.hstack([image, 0.45 * image + 0.55 * colours]))
     show_images(pairs, captions, title=title, columns=2)

@@ -196,8 +196,8 @@ show_images(new_images[wrong][:20], captions, title=f"20 of its {wrong.sum()} mi
 # Lessons 01 to 04 take those steps slowly, and reach 99%. In 05 to 07 the model learns to read
 # *your* handwriting and moves to your phone. In 08 to 10 you classify photos, ending with your own.
 # From lesson 02 on, you train a model yourself in every lesson, and each of those three parts ends
-# with a project. Lesson 11 scales it all up, and lesson 12 shows how to work without the course's
-# helpers.
+# with a project. Lesson 11 scales it all up, lesson 12 shows how to work without the course's
+# helpers, and lesson 13 reads whole numbers.
 #
 # It begins with the data: [01 · What does a picture look like to a computer?](01_data.ipynb)
 

@@ -194,7 +194,7 @@ letters = np.array(letters)
 # %%
 guesses = model.predict(letters, verbose=0)
 captions = [f"{guess.argmax()} ({guess.max():.0%})" for guess in guesses]
-show_images(letters, captions, title="Not one of these is a digit", columns=9)
+show_images(letters, captions, title="Not one of these is a digit", columns=6)
 
 # %% [markdown]
 # It calls every letter a digit, and some with more than 70% confidence. It has no choice: softmax

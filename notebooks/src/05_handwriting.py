@@ -35,13 +35,14 @@ from PIL import Image
 
 from course_utils.data import clothes, mnist
 from course_utils.exercises import check
+from course_utils.handwriting.doodles import make_doodles
 from course_utils.handwriting.framing import find_ink, frame, with_framing
 from course_utils.handwriting.strokes import SAMPLES, make_pictures, render
 from course_utils.pad import DrawingPad
 from course_utils.plots.images import show_images
 from course_utils.plots.training import show_bars, show_lines
 
-# %%
+# %% tags=["data"]
 (images, labels), (val_images, val_labels) = mnist.train_and_validation(limit)
 
 # %% [markdown]
@@ -122,8 +123,8 @@ fixes = {"only shrunk": score(cnn, shrunk, drawing_labels)}
 print(f"{fixes['only shrunk']:.1%} right")
 
 # %%
-one_of_each = [val_images[val_labels == digit][0] for digit in range(10)]
-show_images([*drawings[:10], *one_of_each], title="Above: the pad. Below: MNIST")
+one_of_each = [val_images[val_labels == digit][0] for digit in range(5)]
+show_images(list(drawings[:5]) + one_of_each, title="Above: the pad. Below: MNIST")
 
 # %% [markdown]
 # Under 30%. The model is not broken: these pictures are just unlike its training set. That is
@@ -288,11 +289,10 @@ check("05.centre_of_mass", centre_of_mass)
 # %% [markdown]
 # The course's `frame` does that, after a first step, `find_ink`, which estimates the paper's
 # brightness around each pixel and keeps what stands out. Here it is on a hard case: a small digit
-# on ruled paper, in shadow.
+# on grey paper, in shadow.
 
 # %%
 photo = np.array(render(SAMPLES[3], width=7, size=96), "float32")
-photo[8::16] *= 0.85  # ruled lines
 photo *= np.linspace(0.9, 0.45, 96)  # a shadow
 stages = [photo, 255 * find_ink(photo[None])[0], frame(photo[None])[0]]
 show_images(stages, ["photo", "ink", "framed"], title="Framing, step by step")
@@ -339,109 +339,137 @@ show_bars(fixes, title="Reading the made-up drawings, one fix at a time", label=
 # handwriting from real people. The course's benchmarks page has that, and you can try your own
 # below.
 #
+# ## Fix 5: none of these
+#
+# People also draw things that are not digits. We call them **doodles**. What does our model say
+# about them?
+
+# %%
+new_doodles = frame(make_doodles(500, seed=1_000 + seed))
+guesses = wider.predict(new_doodles, verbose=0)
+captions = [f"{guess.argmax()}: {guess.max():.0%}" for guess in guesses]
+show_images(new_doodles[:10], captions, title="It has to call each of them a digit")
+
+# %% [markdown]
+# It is often sure, but no answer can be right: its ten probabilities must add up to 100%. The fix
+# is an eleventh class, **none of these**, with examples of its own. `np.full` gives each doodle the
+# label 10. We frame MNIST's digits too, so that all pictures are prepared alike.
+
+# %% tags=["recipe"]
+doodles = frame(make_doodles(generated // 2, seed=seed))  # // divides and rounds down
+all_images = np.concatenate([frame(images), extra_images, doodles])
+all_labels = np.concatenate([labels, extra_labels, np.full(len(doodles), 10)])
+
+# %% [markdown]
 # ## A model to keep
 #
-# The experiments are over. Now we use what they taught us on all the digits, with a larger network.
-# It has one new layer. **Batch normalisation** shifts and scales the numbers that pass through it,
-# so that over a batch they average 0 with a spread of 1. Deep networks train faster that way. It
-# also keeps running averages, to use once training is over, and `momentum` says how slowly those
-# change.
+# Now we use all five fixes, all the digits and a larger network. It has one new layer. **Batch
+# normalisation** shifts and scales the numbers that pass through it, so that over a batch they
+# average 0 with a spread of 1. Deep networks train faster that way. It also keeps running averages,
+# to use once training is over, and `momentum` says how slowly those change. It adds a bias of its
+# own, so the convolution needs none.
+
+
+# %% tags=["recipe"]
+def block(filters, size, strides=1, padding="valid"):  # "valid" means no padding
+    convolution = layers.Conv2D(filters, size, strides, padding, use_bias=False)
+    return [convolution, layers.BatchNormalization(momentum=0.9), layers.ReLU()]
+
 
 # %% tags=["recipe"]
 model = keras.Sequential(
     [
         keras.Input((28, 28, 1)),
         layers.Rescaling(1 / 255),
-        layers.Conv2D(32, 5, strides=2, padding="same", activation="relu"),
-        layers.BatchNormalization(momentum=0.9),
-        layers.Conv2D(48, 3, activation="relu"),
+        *block(32, 5, strides=2, padding="same"),  # the * puts a list's items in this list
+        *block(64, 3),
         layers.MaxPooling2D(),
-        layers.BatchNormalization(momentum=0.9),
-        layers.Conv2D(80, 3, padding="same", activation="relu"),
-        layers.BatchNormalization(momentum=0.9),
-        layers.Conv2D(112, 3, activation="relu"),
-        layers.BatchNormalization(momentum=0.9),
+        *block(80, 3, padding="same"),
+        *block(112, 3),
         layers.Flatten(),
-        layers.Dropout(0.2),
-        layers.Dense(10, activation="softmax"),
-    ],
-    name="digits",
+        layers.Dropout(0.3),
+        layers.Dense(11, activation="softmax"),
+    ]
 )
 
 # %% [markdown]
-# Framing takes care of size and place, so the augmentation can be gentle. We add a slight turn, as
-# people slant their writing. `with_changes` holds `model` itself and not a copy, so training one
-# trains the other.
+# Framing takes care of size and place, so the augmentation can be gentle. `RandomShear` slants a
+# digit, and changes of brightness and contrast make its strokes look thinner or thicker.
+# `with_changes` holds `model` itself and not a copy, so training one trains the other.
 
 # %% tags=["recipe"]
 with_changes = keras.Sequential(
     [
-        layers.RandomRotation(10 / 360, fill_mode="constant"),
-        layers.RandomTranslation(0.04, 0.04, fill_mode="constant"),
-        layers.RandomZoom(0.1, 0.15, fill_mode="constant"),
+        layers.RandomRotation(13 / 360, fill_mode="constant"),
+        layers.RandomShear(0.15, fill_mode="constant"),
+        layers.RandomZoom(0.12, 0.2, fill_mode="constant"),
+        layers.RandomBrightness((-0.25, 0)),
+        layers.RandomContrast((0, 1)),
         model,
     ]
 )
-all_images = np.concatenate([images, extra_images])
-all_labels = np.concatenate([labels, extra_labels])
 
 # %% [markdown]
 # Large steps learn fast, and small ones settle at the bottom of the valley. A **schedule** gives
-# you both: `CosineDecay` lowers the learning rate smoothly to zero, over the number of steps that
-# you give it. This takes about a minute.
+# you both: `CosineDecay` lowers the learning rate smoothly to zero, over the number of batches that
+# you give it. `AdamW` is Adam that also keeps the weights small, as strongly as `weight_decay`
+# says. This takes about a minute.
 
 # %% tags=["recipe"]
-steps = epochs * len(all_images) // 64
-schedule = keras.optimizers.schedules.CosineDecay(0.003, steps)
-with_changes.compile(keras.optimizers.Adam(schedule), "sparse_categorical_crossentropy")
+schedule = keras.optimizers.schedules.CosineDecay(0.003, epochs * len(all_images) // 64)
+optimizer = keras.optimizers.AdamW(schedule, weight_decay=0.05)
+with_changes.compile(optimizer, "sparse_categorical_crossentropy")
 history = with_changes.fit(all_images, all_labels, batch_size=64, epochs=epochs)
 
 # %%
-scores = {"validation_accuracy": score(model, val_images, val_labels)}
 on_drawings = score(model, framed, drawing_labels)
-print(f"{scores['validation_accuracy']:.1%} on MNIST's validation digits")
-print(f"{on_drawings:.1%} on the drawings")
+refused = score(model, new_doodles, 10)
+print(f"{on_drawings:.1%} of the drawings read, and {refused:.0%} of new doodles refused")
 
 # %% [markdown]
-# It reads more than 99% of MNIST, and more than 98% of the drawings.
+# It reads more than 97% of the drawings, and refuses more than 85% of the doodles.
 #
 # ## Ship the framing with the model
 #
 # If framing stayed in this notebook, every app would have to rewrite it, and get it slightly wrong.
-# So `with_framing` puts it in front of the model, and the two go into one `.tflite` file. The next
-# lesson explains that format.
+# So `with_framing` puts it in front of the model, and the two go into one `.tflite` file, a format
+# that the next lesson explains. The file gives ten probabilities. If they add up to 30%, the other
+# 70% is "none of these". The next lessons want a model of just ten classes. `plain` shares every
+# layer with ours except the last, which gets only the ten digits' weights.
 
-# %%
+# %% tags=["export"]
+last = layers.Dense(10, activation="softmax")
+plain = keras.Sequential([keras.Input((28, 28, 1)), *model.layers[:-1], last], name="digits")
+last.set_weights([weights[..., :10] for weights in model.layers[-1].get_weights()])
+
+# %% tags=["export"]
 from course_utils.export.bundle import save_bundle
 from course_utils.export.convert import to_tflite
 
-tflite = to_tflite(with_framing(model), "dynamic")
-bundle = save_bundle("digits", model, tflite, mnist.LABELS, scores)
+tflite = to_tflite(with_framing(model, classes=10), "dynamic")
+right = plain.predict(frame(val_images), verbose=0).argmax(axis=1) == val_labels
+bundle = save_bundle("digits", plain, tflite, mnist.LABELS, {"validation_accuracy": right.mean()})
 
 # %% [markdown]
-# All choices are made, so the test set can report, through the exported file, framing and all.
+# We will change nothing more, so now we can use the test set. We score the exported file, with its
+# framing. `.label` is the digit as text, or `None` if the model refuses, which counts as wrong.
 
 # %%
 from course_utils.export.classifier import Classifier
 
-reader = Classifier(bundle)
+classify = Classifier(bundle).classify_whole  # the whole picture as one digit
 _, (test_images, test_labels) = mnist.load_data()
-answers = [reader.classify(Image.fromarray(image)).label for image in test_images[:limit]]
+answers = [classify(Image.fromarray(image)).label for image in test_images[:limit]]
 test_accuracy = np.mean(np.array(answers) == test_labels[:limit].astype(str))
 print(f"{test_accuracy:.2%} on MNIST's test set, from {len(tflite) / 1000:.0f} kB")
 
 # %% [markdown]
-# Over 99.2%, from a file of about 200 kB. Now try to break it. Draw
-# small, or in a corner. Write on paper and upload a photo.
-
+# Over 99.2%, from a file of about 200 kB. Now try to break it. Draw small, or in a corner. Draw a
+# house. Upload a photo in which one digit fills at least a third of the picture. [Lesson
+# 13](13_whole_numbers.ipynb) goes on to numbers of several digits.
 
 # %% tags=["live"]
-def read_framed(picture):
-    prediction = reader.classify(picture)
-    return prediction.probabilities, prediction.seen
-
-
-DrawingPad(read_framed, strokes=SAMPLES[7])
+DrawingPad(classify, strokes=SAMPLES[7])
 
 # %% [markdown]
 # ## Your turn: rescue a clothes model
@@ -522,6 +550,7 @@ check("05.robust", robust)
 # - Find causes by changing one thing at a time, and by looking at what the model saw.
 # - Close the gap from both sides: prepare new pictures as the training set was prepared, and widen
 #   the training set.
+# - Low confidence does not catch every doodle. Give the model a class for them.
 # - Put the preparation inside the model that you ship.
 #
 # ## Next
@@ -540,7 +569,9 @@ record(
     fixes=fixes,
     on_drawings=on_drawings,
     test_accuracy=test_accuracy,
-    validation_accuracy=scores["validation_accuracy"],
+    refused=refused,
+    sure_of_doodles=np.mean(guesses.max(axis=1) > 0.9),
+    validation_accuracy=right.mean(),
     kilobytes=len(tflite) / 1000,
     summary=f"{test_accuracy:.2%} on MNIST's test set, {model.count_params():,} parameters",
 )

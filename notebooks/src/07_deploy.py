@@ -251,11 +251,11 @@ page_said = model.predict(page_saw[..., None], verbose=0).argmax(axis=1)
 
 # %%
 classifier = Classifier(bundle)
-readings = [classifier.classify(picture) for picture in pictures]
+readings = [classifier.classify_whole(picture) for picture in pictures]
 file_said = np.array([reading.probabilities.argmax() for reading in readings])
 
 # %%
-missed = np.flatnonzero(page_said != truth)[:8]
+missed = np.flatnonzero(page_said != truth)[:5]
 show_images(drawings[missed], truth[missed], title="Drawings that the short page misreads")
 show_images(page_saw[missed], page_said[missed], title="What the page saw, and its answers")
 file_saw = [readings[position].seen for position in missed]
@@ -285,9 +285,10 @@ app_folder = write_app(bundle, run.output / "app")
 show_app(app_folder)
 
 # %% [markdown]
-# Draw a small digit in a corner again, and watch **Model's view**. Then write a digit on paper and
-# hold it up to the **Live camera**, or pick a photo of it. Show it something that is no digit, too:
-# it can spot a blank page, but for anything else it must choose one of its ten labels.
+# Draw a small digit in a corner again, and watch **Model's view**. Then write a number on paper and
+# hold it up to the **Live camera**, or pick a photo of it. Show it a doodle, too. The app has two
+# more networks from the course, which lesson 13 explains: one finds the writing, and one reads
+# numbers of several digits. A digit that stands alone goes to your model.
 #
 # What does a visitor have to download?
 
@@ -295,13 +296,13 @@ show_app(app_folder)
 sizes = {file: file.stat().st_size / 1e6 for file in app_folder.glob("*.*") if file.is_file()}
 parts = {
     "runtime": sum(file.stat().st_size for file in app_folder.glob("runtime/*")) / 1e6,
-    "model": sizes.pop(app_folder / "model.tflite"),
+    "models": sum(sizes.pop(file) for file in app_folder.glob("*.tflite")),
     "page and icons": sum(sizes.values()),
 }
 show_bars(parts, title="What is in the app's folder", label="megabytes", form="{:.2f}")
 
 # %% [markdown]
-# The runtime is far larger than the model. The browser stores all of it on the first visit, and
+# The runtime is far larger than the models. The browser stores all of it on the first visit, and
 # after that the app opens even with no network.
 #
 # ### Exercise: the top three
@@ -380,9 +381,9 @@ print("out:", lite.output_shapes)
 # | Shape, for one picture | Meaning |
 # |---|---|
 # | in: a square | grey `float32` pixels, 0 to 255: scaled to fit, centred, and the rest -1 |
-# | out: `(10,)` | a probability for each line of `labels.txt`. All zero means "no digit" |
+# | out: `(10,)` | a probability for each line of `labels.txt`. A sum under 0.5 means "no digit" |
 # | out: `(28, 28, 1)` | the framed picture that the network saw |
-# | out: `(4,)` | a window round the ink. If it is small, crop to it and run again |
+# | out: `(4,)` | a window round the ink: left, top, right and bottom |
 #
 # In any language, the heart of the app is then these four lines:
 

@@ -342,7 +342,7 @@ print(f"On those it is {confidence:.1%} sure on average, and {right[answered].me
 worst = for_true_label.argsort()[:6]
 captions = [f"{photos.classes[test_labels[i]]}: {for_true_label[i]:.0%}" for i in worst]
 pictures = [photo_pixels(photos.test[i].path, 160) for i in worst]
-show_images(pictures, captions, title="Least probability for the true label", columns=6)
+show_images(pictures, captions, title="Least probability for the true label")
 
 # %% [markdown]
 # Save it as a bundle, and try the saved file on the cat and the cup.

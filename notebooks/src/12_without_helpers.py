@@ -519,8 +519,8 @@ check("12.from_folder", clothes_file, clothes_names)
 # - **Build something.** Photograph a problem that you care about, and paste this lesson into an
 #   empty notebook. Study the model's worst mistakes, and collect more photos like them.
 # - **Ask more of a picture.** *Object detection* says where things are, and *segmentation* labels
-#   every pixel. Both start from the backbones of [lesson 08](08_transfer.ipynb), and the
-#   [Keras examples](https://keras.io/examples/vision/) show how.
+#   every pixel. [Lesson 13](13_whole_numbers.ipynb) builds a small detector, and the
+#   [Keras examples](https://keras.io/examples/vision/) have larger ones.
 # - **Go deeper.** [Dive into Deep Learning](https://d2l.ai) is a free book with the mathematics.
 
 # %% tags=["results"]

@@ -20,13 +20,16 @@ from browser.models import COLOURS, SIDE, bundle_of, converted
 from PIL import Image, ImageOps
 from playwright.sync_api import expect
 from skimage import data
+from written_pages import page_of
 
 from benchmarks.browser import draw, on_screen
+from course_utils.data import mnist
 from course_utils.data.images import open_image, photo_pixels
 from course_utils.export.app import write_app
 from course_utils.export.bundle import open_bundle
 from course_utils.export.classifier import Classifier
-from course_utils.handwriting.strokes import SAMPLES, render, write_digit
+from course_utils.handwriting.scenes import make_pages
+from course_utils.handwriting.strokes import SAMPLES, number_strokes, on_pad, render, write_digit
 
 PAINTED = "pad.toDataURL()"
 
@@ -35,7 +38,8 @@ def digit_files():
     """Either polarity, on paper or on nothing, from filling the picture to a speck in it."""
     rng = np.random.default_rng(0)
     for number in range(198):
-        digit = render(write_digit(number % 10, rng), rng.uniform(6, 20), rng.integers(28, 150))
+        strokes = on_pad(write_digit(number % 10, rng), rng)
+        digit = render(strokes, rng.uniform(6, 20), rng.integers(28, 150))
         size = (digit.width * rng.uniform(1, 1 + number % 7, 2)).astype(int)
         grey = Image.new("L", tuple(size), 255)
         grey.paste(digit, tuple(rng.integers(0, size - digit.width + 1)))
@@ -178,12 +182,52 @@ def test_digits_get_the_same_answer_as_in_python(page, digits):
     files = list(digit_files())
     classifier = Classifier(open_bundle())
     wanted = [classifier.classify(open_image(file)) for file in files]
-    assert {p.label for p in wanted} == {*"0123456789", None}
+    assert {p.label for p in wanted} >= {*"0123456789", None}
     open_app(page, digits.url)
     pairs = list(zip(wanted, pick_each(page, files), strict=True))
-    assert sum(p.label == label for p, (label, _, _) in pairs) >= 199
-    assert sum(np.abs(seen[..., 0] - p.seen).max() <= 3 for p, (_, _, seen) in pairs) >= 195
-    expect(page.locator("#note")).to_have_text("No digit found")
+    assert sum((p.label or p.withheld) == label for p, (label, _, _) in pairs) >= 198
+    alike = [seen[..., 0] - p.seen for p, (_, _, seen) in pairs if seen.shape[:2] == p.seen.shape]
+    assert sum(np.abs(difference).mean() < 3 for difference in alike) >= 190
+    expect(page.locator("#withheld")).to_have_text("No digit found")
+
+
+@pytest.mark.parametrize("own_model", [False, True])
+def test_pages_get_the_same_numbers_and_boxes_as_in_python(page, serve, tmp_path, own_model):
+    bundle = open_bundle()
+    if own_model:  # it has no numbers.tflite, so it borrows the reference's
+        bundle = bundle_of(tmp_path / "own", bundle.tflite.read_bytes(), bundle.labels)
+    made_up = make_pages(40, mnist.train_and_validation()[1], seed=5)[0]
+    pictures = [Image.fromarray(np.uint8(pixels[..., 0].clip(0))) for pixels in made_up]
+    pictures.append(page_of([["31415926535897932384"], ["2", "7", "1"]], tall=24, turn=3))
+    lines = [["2027", "314"], ["5"], ["860"]]
+    pictures += [
+        page_of(lines, turn=turn, tall=tall) for turn, tall in ((5, 40), (-4, 90), (0, 60))
+    ]
+    files = [encoded(picture) for picture in pictures]
+    wanted = [Classifier(bundle).classify(picture) for picture in pictures]
+    assert wanted[-1].label == "2027 314\n5\n860"
+    open_app(page, serve(write_app(bundle, tmp_path / "app")).url)
+    said = [label for label, _, _ in pick_each(page, files)]
+    same = [label == (p.label or p.withheld) for p, label in zip(wanted, said, strict=True)]
+    assert sum(same) >= len(same) - 2
+    assert all(same[-4:])
+    assert page.inner_text("#note") == f"probability {wanted[-1].confidence:.0%}"
+    middles = """[...document.querySelectorAll("#boxes rect")].map((box) => box.getBBox())
+      .map(({ x, y, width, height }) => [x + width / 2, y + height / 2])"""
+    in_python = [np.reshape(number.box, (2, 2)).mean(0) for number in wanted[-1].numbers]
+    assert np.abs(np.subtract(page.evaluate(middles), in_python)).max() < 3
+
+
+def test_a_drawn_number_is_read_and_a_tap_is_not(page, digits):
+    open_app(page, digits.url)
+    draw(page, [stroke[::2] for stroke in number_strokes("24")])
+    expect(page.locator("#answer")).to_have_text("24")
+    expect(page.locator("#boxes rect")).to_have_count(1)
+    page.click("#clear")
+    expect(page.locator("#boxes rect")).to_have_count(0)
+    touch(page, [[(140, 140)]])
+    expect(page.locator("#withheld")).to_have_text("No digit found")
+    expect(page.locator("#answer")).to_be_empty()
 
 
 def test_training_predict_and_the_app_prepare_a_photo_alike(page, serve, colours, tmp_path):

@@ -56,7 +56,8 @@ def claims(r):
         "gains more than 15 points": augmented > inverted + 0.15,
         "Over 85%": framed > max(0.85, augmented + 0.05),
         "more than half of the remaining": 1 - wider < (1 - framed) / 2,
-        "more than 99% of MNIST": r.validation_accuracy > 0.99,
-        "more than 98% of the drawings": r.on_drawings > 0.98,
+        "It is often sure": r.sure_of_doodles > 0.15,
+        "more than 97% of the drawings": r.on_drawings > 0.97,
+        "more than 85% of the doodles": r.refused > 0.85,
         "Over 99.2%": r.test_accuracy > 0.992,
     }

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageOps
 
 from course_utils.data import mnist
-from course_utils.export.bundle import open_bundle
+from course_utils.export.bundle import REFERENCE, open_bundle
 from course_utils.export.classifier import Classifier, fit_in_square
 from course_utils.export.litert import LiteModel
 from course_utils.handwriting.strokes import SAMPLES, make_pictures, render
@@ -79,7 +79,7 @@ def test_a_blank_is_no_digit(blank):
     assert READER.classify(blank).label is None
 
 
-def test_a_stray_dot_does_not_stretch_the_frame():
+def test_a_stray_dot_changes_nothing():
     sheet = Image.new("L", (600, 600), 255)
     sheet.paste(render(SAMPLES[5]), (0, 0))
     ImageDraw.Draw(sheet).ellipse((560, 560, 572, 572), 0)
@@ -101,6 +101,7 @@ def test_the_reference_is_small_and_accurate():
     answers = [READER.classify(Image.fromarray(image[..., 0])).label for image in images]
     assert np.mean(np.array(answers) == labels.astype(str)) >= 0.993
     assert open_bundle().tflite.stat().st_size <= 250_000
+    assert sum(file.stat().st_size for file in REFERENCE.glob("*.tflite")) <= 1_000_000
 
 
 def test_made_up_drawings_repeat_with_their_seed():

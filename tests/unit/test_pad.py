@@ -1,12 +1,15 @@
 """The pad's Python half. tests/browser/test_jupyterlab.py draws on the whole."""
 
 import io
+import json
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from course_utils.handwriting.strokes import SAMPLES, render
+from course_utils.export.bundle import open_bundle
+from course_utils.export.classifier import Classifier
+from course_utils.handwriting.strokes import SAMPLES, number_strokes, render
 from course_utils.pad import DrawingPad
 from course_utils.runtime import CourseError
 
@@ -21,6 +24,16 @@ def test_starting_strokes_are_read_and_clearing_forgets_them():
     assert np.argmax(pad.reading["probabilities"]) == 3
     pad.strokes = []
     assert (pad.reading, pad.image.getextrema()) == ({}, (255, 255))
+
+
+def test_a_classifier_gives_the_pad_a_whole_number_or_a_refusal():
+    pad = DrawingPad(Classifier(open_bundle()).classify, strokes=number_strokes("58"))
+    assert (pad.reading["best"], pad.reading["withheld"]) == ("58", None)
+    ((left, top, right, bottom),) = [number["box"] for number in pad.reading["numbers"]]
+    assert 0 < left < 140 < right < 280 and 0 < top < 140 < bottom < 280
+    json.dumps(pad.reading)  # as it must be sent to the browser
+    pad.strokes = [[(140, 140)]]
+    assert (pad.reading["withheld"], pad.reading["numbers"]) == ("no digit found", [])
 
 
 def test_a_mistake_in_read_stops_the_cell_or_shows_in_the_pad():

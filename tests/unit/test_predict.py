@@ -6,11 +6,13 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image
+from written_pages import page_of
 
 from course_tools.cli import main, predict
 from course_utils.data import mnist
 from course_utils.export.bundle import REFERENCE
-from course_utils.handwriting.strokes import SAMPLES, render
+from course_utils.handwriting.doodles import make_doodles
+from course_utils.handwriting.strokes import SAMPLES, number_strokes, render
 
 
 def test_a_bad_file_does_not_stop_the_rest(tmp_path, capsys):
@@ -26,6 +28,32 @@ def test_a_bad_file_does_not_stop_the_rest(tmp_path, capsys):
     assert "not an image" in answers[1]["error"]
     assert "no digit" in answers[2]["error"]
     assert 0.5 < answers[0]["confidence"] <= 1
+
+
+def test_a_page_gives_its_lines_and_boxes_in_the_files_own_pixels(tmp_path, capsys):
+    small = page_of([["31", "907"], ["58"]])
+    small.save(tmp_path / "small.png")
+    small.resize((5 * small.width, 5 * small.height)).save(tmp_path / "large.jpg")
+    assert main(["predict", "--json", str(tmp_path)]) == 0
+    large, small = map(json.loads, capsys.readouterr().out.splitlines())
+    assert large["label"] == small["label"] == "31 907\n58"
+    assert [number["text"] for number in large["numbers"]] == ["31", "907", "58"]
+    boxes = [[number["box"] for number in answer["numbers"]] for answer in (large, small)]
+    assert np.abs(np.divide(boxes[0], 5) - boxes[1]).max() < 6
+    main(["predict", str(tmp_path / "small.png")])
+    assert ": 31 907 / 58 (" in capsys.readouterr().out
+
+
+def test_a_row_is_one_digit_whatever_it_shows(tmp_path, capsys):
+    pictures = [
+        render(number_strokes("24"), size=28),
+        *map(Image.fromarray, make_doodles(9, 0, 28)),
+    ]
+    np.savetxt(tmp_path / "t.csv", 255 - np.reshape(pictures, (10, 784)), "%d", ",")
+    assert main(["predict", "--json", str(tmp_path / "t.csv")]) == 0
+    assert all(
+        json.loads(line)["label"] in mnist.LABELS for line in capsys.readouterr().out.splitlines()
+    )
 
 
 def test_a_table_gives_a_line_a_row(tmp_path, capsys):
@@ -104,6 +132,7 @@ def test_a_table_with_labels_gets_its_accuracy(tmp_path, capsys, turned):
     [
         ("labels.txt", lambda _: b"a\nb\nc\nd\n", "has 4 lines, but its model.tflite has 10"),
         ("model.tflite", lambda content: content[:100_000], "model.tflite is damaged"),
+        ("numbers.tflite", lambda content: content[:100_000], "numbers.tflite is damaged"),
         ("model.tflite", lambda _: b"", "model.tflite is damaged"),
     ],
 )

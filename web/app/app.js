@@ -24,8 +24,10 @@ $("stage").ondrop = (event) => {
 };
 
 try {
+  const numbers = document.querySelector("meta[name=numbers]").content; // "own", "borrowed" or ""
+  const extras = numbers ? { numbersFile: download("numbers.tflite"), readerVotes: numbers === "own" } : {};
   const [model, labels] = await Promise.all([
-    Model.open("model.tflite", download("model.tflite")),
+    Model.open("model.tflite", download("model.tflite"), extras),
     download("labels.txt"),
     settleVersion(),
   ]);

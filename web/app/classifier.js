@@ -1,13 +1,12 @@
 // From a picture to probabilities, as export/classifier.py does it, and for other people's models.
 
 import { Tensor, loadAndCompile } from "./runtime/litert.js";
-import { cropToWindow, fitInSquare, flatten, resize } from "./pixels.js";
+import { fitInSquare, flatten, resize } from "./pixels.js";
+import { PageReader } from "./reading.js";
 import { Scores } from "./scores.js";
 import { Flatbuffer } from "./tflite.js";
 
 const FRAMING_OUTPUTS = "1,28,28,1 1,4"; // after a digit model's probabilities: seen and window
-const SMALL_WINDOW = 0.6;
-const MOST_LOOKS = 3;
 const ARRAYS = { float32: Float32Array, uint8: Uint8Array };
 const RANGES = {
   byte: (value) => value,
@@ -32,7 +31,7 @@ function pictureLayout(shape) {
 
 // The messages of its errors follow the name of the model's file.
 export class Classifier {
-  static async open(bytes, foreign) {
+  static async open(bytes, { foreign, numbers, readerVotes }) {
     if (new TextDecoder().decode(bytes.subarray(4, 8)) !== "TFL3") {
       throw new Error("is not a .tflite model.");
     }
@@ -43,11 +42,15 @@ export class Classifier {
       model = await loadAndCompile(bytes, { accelerator: "wasm" });
     } catch (error) {
       throw new Error(
-        "is damaged, or needs something that browsers lack. Convert it again, with built-in " +
+        "is damaged, or needs something that browsers do not have. Convert it again, with built-in " +
           `operations and a float32 or uint8 input and output. (${error.message})`,
       );
     }
     const classifier = new Classifier(model, new Scores(file.outputQuantisation()));
+    if (numbers && classifier.framed && classifier.classes === 10) {
+      const readDigit = (picture) => classifier.#readDigit(picture);
+      classifier.pageReader = await PageReader.open(numbers, readDigit, readerVotes);
+    }
     // These show whether the model runs at all, and whether its scores are raw.
     for (const shade of foreign ? [(i) => i % 251, () => 0, () => 255] : []) {
       const data = new Uint8ClampedArray(4 * 64 * 64).map((_, i) => (i % 4 < 3 ? shade(i) : 255));
@@ -65,7 +68,7 @@ export class Classifier {
     this.framed = others.join(" ") === FRAMING_OUTPUTS;
     const plain = !others.length && count(scores) === Math.max(...scores);
     if (inputs.length !== 1 || !(this.framed || plain)) {
-      throw new Error("is not an image classifier, with one picture in and one score a class out.");
+      throw new Error("is not an image classifier. It must take one picture and give one score per class.");
     }
     if (![...inputs, ...outputs].every(({ dtype }) => dtype in ARRAYS)) {
       throw new Error("needs a float32 or uint8 input and output. Convert it again with those.");
@@ -74,9 +77,11 @@ export class Classifier {
     this.classes = Math.max(count(scores), 2);
   }
 
-  // `rgba` is an ImageData, and may be overwritten. All-zero probabilities mean "no digit".
+  // `rgba` is an ImageData, and may be overwritten.
   classify(rgba, settings = {}) {
-    return this.framed ? this.#readDigit(flatten(rgba, 1)) : this.#readPhoto(rgba, settings);
+    if (!this.framed) return this.#readPhoto(rgba, settings);
+    const grey = flatten(rgba, 1);
+    return this.pageReader && settings.digits ? this.pageReader.read(grey) : this.#readDigit(grey);
   }
 
   async #run(values) {
@@ -104,12 +109,7 @@ export class Classifier {
   }
 
   async #readDigit(picture) {
-    let scores, data, window;
-    for (let look = 0; look < MOST_LOOKS; look++) {
-      [scores, data, window] = await this.#run(fitInSquare(picture, this.layout.width));
-      if (!scores.some(Boolean) || window[2] - window[0] >= SMALL_WINDOW) break;
-      picture = cropToWindow(picture, window);
-    }
+    const [scores, data] = await this.#run(fitInSquare(picture, this.layout.width));
     const seen = { data: Uint8Array.from(data), width: 28, height: 28, channels: 1 };
     return { probabilities: this.scoring.probabilities(scores), seen };
   }

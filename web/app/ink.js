@@ -2,6 +2,7 @@
 
 export const BOX = 280; // points are in a square of this side, whatever the size on the screen
 const PEN_WIDTH = 12;
+const DOUBTFUL = 0.8; // a number with less confidence gets a dashed box
 const KEY_STEP = 14;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -23,6 +24,21 @@ export function paint(canvas, strokes, picture = null) {
     for (const [x, y] of stroke) pen.lineTo(x, y);
   }
   pen.stroke();
+}
+
+// Box each number, in an SVG that lies over the pad. Both show a picture of that size whole and centred.
+export function outline(svg, numbers = [], size = [BOX, BOX]) {
+  const rectangles = numbers.map(({ box: [left, top, right, bottom], confidence }) => {
+    const rectangle = document.createElementNS(svg.namespaceURI, "rect");
+    const room = 0.08 * (bottom - top);
+    const [width, height] = [right - left + 2 * room, bottom - top + 2 * room];
+    const place = { x: left - room, y: top - room, width, height, rx: room };
+    for (const [name, value] of Object.entries(place)) rectangle.setAttribute(name, value);
+    rectangle.classList.toggle("doubtful", confidence < DOUBTFUL);
+    return rectangle;
+  });
+  svg.setAttribute("viewBox", `0 0 ${size.join(" ")}`);
+  svg.replaceChildren(...rectangles);
 }
 
 export class Ink {

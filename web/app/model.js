@@ -13,12 +13,13 @@ export class Model {
     };
   }
 
-  // `file` is a Blob, or a promise of one: the runtime starts while that arrives.
-  static async open(name, file, { foreign = false } = {}) {
-    const model = Object.assign(new Model(), { name });
+  // A file is a Blob, or a promise of one: the runtime starts while that arrives.
+  static async open(name, file, { numbersFile, ...options }) {
+    const model = Object.assign(new Model(), { name, numbersFile });
     try {
-      const bytes = new Uint8Array(await (await file).arrayBuffer());
-      const { classes, ...facts } = await model.#ask({ bytes, foreign }, bytes.buffer);
+      const read = async (blob) => blob && new Uint8Array(await (await blob).arrayBuffer());
+      const [bytes, numbers] = await Promise.all([file, numbersFile].map(read));
+      const { classes, ...facts } = await model.#ask({ bytes, numbers, ...options }, bytes.buffer);
       const labels = Array.from({ length: classes }, (_, index) => String(index));
       return Object.assign(model, facts, { labels });
     } catch (error) {
@@ -32,7 +33,7 @@ export class Model {
     const text = (await file.text()).replace(/[\r\n]+$/, "");
     const lines = text ? text.split(/\r\n?|\n/) : [];
     const blank = lines.findIndex((line) => !line.trim());
-    const advice = "It needs one label a line, in the model's order.";
+    const advice = "It needs one label per line, in the model's order.";
     if (blank >= 0) throw new Error(`Line ${blank + 1} of ${file.name} is blank. ${advice}`);
     if (lines.length !== this.labels.length) {
       const classes = `${this.name} has ${this.labels.length} classes`;
@@ -43,7 +44,8 @@ export class Model {
 
   // One picture at a time. Gives nothing if the model is closed meanwhile.
   classify(rgba, settings) {
-    return this.#ask({ rgba, settings }, rgba.data.buffer);
+    const digits = this.labels.join() === "0,1,2,3,4,5,6,7,8,9";
+    return this.#ask({ rgba, settings: { ...settings, digits } }, rgba.data.buffer);
   }
 
   close() {

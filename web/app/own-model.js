@@ -47,7 +47,7 @@ async function chooseModel(file) {
   waiting?.close();
   waiting = null;
   report(`Opening ${file.name} …`);
-  waiting = await Model.open(file.name, file, { foreign: true });
+  waiting = await Model.open(file.name, file, { foreign: true, numbersFile: builtIn?.numbersFile });
   if (earlyLabels) return chooseLabels(earlyLabels);
   report(`${file.name} has ${waiting.labels.length} classes. Choose its labels.`);
 }

@@ -54,7 +54,7 @@ function resizeRows({ data, width, height, channels }, size) {
 // Pillow's BILINEAR.
 export const resize = (picture, width, height) => resizeRows(resizeRows(picture, width), height);
 
-// This and the next mirror the functions of the same names in export/classifier.py.
+// As in export/numbers.py.
 export function fitInSquare(picture, side) {
   const longest = Math.max(picture.width, picture.height);
   const fitted = (n) => Math.max(Math.trunc((n * side) / longest + 0.5), 1);
@@ -67,13 +67,9 @@ export function fitInSquare(picture, side) {
   return square;
 }
 
-export function cropToWindow({ data, width, height }, window) {
-  const longest = Math.max(width, height);
-  const [left, top, right, bottom] = [width, height, width, height].map((size, i) => {
-    const edge = Math.floor(Math.fround(window[i] * longest) - (longest - size) / 2 + 0.5);
-    return Math.min(Math.max(edge, 0), size);
-  });
-  const [across, down] = [Math.max(right - left, 1), Math.max(bottom - top, 1)];
+// Of a grey picture, with a box in whole pixels.
+export function crop({ data, width }, [left, top, right, bottom]) {
+  const [across, down] = [right - left, bottom - top];
   const out = new Uint8Array(across * down);
   for (let y = 0; y < down; y++) {
     const start = (top + y) * width + left;

@@ -1,24 +1,27 @@
 // The card that shows a model's answer.
 
+import { outline } from "./ink.js";
 import { $, say } from "./page.js";
+import { KNOWN, total } from "./scores.js";
 
-// What a photo model's probabilities lack of 1 is the probability of "none of these".
-const KNOWN = 0.5; // the least that they must add up to
-const SURE = 0.6; // the least share of that sum for the best class
+const SURE = 0.6; // the least share of their sum for a photo's best class
+const SURE_OF_DIGITS = 0.5; // the least probability that every digit is right
 const SHORT_LABEL = 12; // letters that fit beside a bar
 const LINE = 28; // and above one
 const percent = (share) => `${Math.round(100 * share)}%`;
 
 // As `Classifier` decides in export/classifier.py.
-function verdict(ranked, digits) {
-  const [best] = ranked;
-  const sum = ranked.reduce((total, { share }) => total + share, 0);
-  if (digits && !sum) return { note: "No digit found" };
-  if (!digits && sum < KNOWN) return { withheld: "None of these", note: "unlike what it knows" };
-  if (!digits && best.share < SURE * sum) {
-    return { withheld: "Not sure", note: `best guess: ${best.label}` };
+function verdict(result, ranked, digits) {
+  const sum = total(result.probabilities);
+  const { label, share } = result.numbers?.length ? result.whole : ranked[0];
+  if (!result.numbers?.length && sum < KNOWN) {
+    if (digits) return { withheld: "No digit found", note: "it reads 0 to 9" };
+    return { withheld: "None of these", note: "not like its training photos" };
   }
-  return { answer: best.label, note: `probability ${percent(best.share)}` };
+  if (share < (digits ? SURE_OF_DIGITS : SURE * sum)) {
+    return { withheld: "Not sure", note: `best guess: ${label.replaceAll("\n", " / ")}` };
+  }
+  return { answer: label, note: `probability ${percent(share)}` };
 }
 
 function showSeen({ data, width, height, channels }) {
@@ -42,8 +45,10 @@ function showAnswer(label) {
   const box = $("answer");
   if (box.textContent === label) return;
   write(box, label);
-  box.style.fontSize = label.length > 3 ? "36px" : "";
-  for (const size of label.length > 3 ? [30, 24, 20, 16, 13] : []) {
+  box.classList.toggle("lines", label.includes("\n"));
+  const long = label.length > 3 || label.includes("\n");
+  box.style.fontSize = long ? "36px" : "";
+  for (const size of long ? [30, 24, 20, 16, 13] : []) {
     if (box.scrollHeight > box.clientHeight) box.style.fontSize = `${size}px`;
   }
 }
@@ -70,21 +75,25 @@ export function showClasses(labels) {
 
 // With no result, the card is emptied.
 export function showResult(model, result) {
-  const ranked = (result?.probabilities ?? [])
+  const classes = (result?.probabilities ?? [])
     .map((share, index) => ({ share, label: model.labels[index] }))
     .sort((a, b) => b.share - a.share);
+  // More than one digit has no probabilities by class, so the bars show the first numbers.
+  const numbers = (result?.numbers ?? []).map((each) => ({ share: each.confidence, label: each.text }));
+  const ranked = numbers.length && !classes[0].share ? numbers : classes;
   const idle = model?.colour ? "Take or pick a photo" : "Draw, or use a photo";
-  const { answer = "", withheld = "", note = idle } = result ? verdict(ranked, model.framed) : {};
-  const any = ranked[0]?.share > 0;
+  const { answer = "", withheld = "", note = idle } = result ? verdict(result, ranked, model.framed) : {};
   $("result").classList.toggle("empty", !result);
   showAnswer(answer);
   say(withheld, "withheld");
   say(note, "note");
   if (result) showSeen(result.seen);
+  outline($("boxes"), result?.numbers, result?.size);
   [...$("bars").children].forEach((row, place) => {
-    const { label = "", share = 0 } = (any && ranked[place]) || {};
+    const any = ranked[0]?.share > 0 && place < ranked.length;
+    const { label = "", share = 0 } = any ? ranked[place] : {};
     row.ariaHidden = String(!any);
-    row.classList.toggle("chosen", Boolean(answer) && place === 0);
+    row.classList.toggle("chosen", Boolean(answer) && (place === 0 || ranked === numbers));
     write(row.firstElementChild, label);
     row.lastElementChild.textContent = any ? percent(share) : "";
     row.style.setProperty("--share", share);

@@ -1,6 +1,8 @@
 // Other people's models end in probabilities, in sigmoids or in raw scores, as floats or as bytes.
 
-const total = (values) => values.reduce((a, b) => a + b);
+// What a model's probabilities lack of 1 is the probability of "none of these".
+export const KNOWN = 0.5; // the least that they must add up to
+export const total = (values) => values.reduce((a, b) => a + b, 0);
 
 export class Scores {
   #raw = false; // once a model has given a raw score, its small ones are raw too

@@ -126,7 +126,8 @@ export function useModel(chosen) {
   if (model.colour && ink.strokes.length) stage();
   subject++;
   say("");
-  say(model.colour ? "Your photo goes here" : model.framed ? "Draw a digit" : "Draw here", "hint");
+  const draw = model.readsNumbers ? "Write a number" : model.framed ? "Draw a digit" : "Draw here";
+  say(model.colour ? "Your photo goes here" : draw, "hint");
   for (const button of $("tools").children) button.disabled = false;
   showClasses(model.labels);
   show(null);

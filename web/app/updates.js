@@ -38,7 +38,7 @@ async function lookForNewer() {
   const newer = registration.installing ?? registration.waiting;
   if (newer?.state === "installing") await new Promise((done) => (newer.onstatechange = done));
   if (newer?.state === "redundant") {
-    say("A new version could not be downloaded. This is the stored one.", "stored");
+    say("A new version could not be downloaded. You are using the stored version.", "stored");
   } else if (newer) {
     await switchOrOffer(() => {
       touched = false;

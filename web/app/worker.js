@@ -22,12 +22,13 @@ const modules = Promise.all([
 });
 let classifier;
 
-async function answer({ bytes, foreign, rgba, settings }) {
+async function answer({ bytes, rgba, settings, ...options }) {
   if (rgba) return classifier.classify(rgba, settings);
   const [{ Classifier }] = await modules;
-  classifier = await Classifier.open(bytes, foreign);
+  classifier = await Classifier.open(bytes, options);
   const { classes, framed, layout, input } = classifier;
-  return { classes, framed, colour: layout.channels === 3, takesBytes: input.dtype === "uint8" };
+  const [colour, takesBytes] = [layout.channels === 3, input.dtype === "uint8"];
+  return { classes, framed, colour, takesBytes, readsNumbers: Boolean(classifier.pageReader) };
 }
 
 onmessage = ({ data }) =>

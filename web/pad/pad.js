@@ -10,6 +10,7 @@ const WAITING =
 const LAYOUT = `
   <div class="pad-side">
     <canvas width="560" height="560"></canvas>
+    <svg aria-hidden="true"></svg>
     <div class="pad-buttons">
       <button type="button" class="pad-clear">Clear</button>
       <button type="button" class="pad-upload">Upload a photo</button>
@@ -74,15 +75,20 @@ function render({ model, el }) {
 
   function showReading() {
     const stale = late || model.get("answered") < subject;
-    const { probabilities = [], seen, error = "" } = stale ? {} : model.get("reading");
+    const reading = stale ? {} : model.get("reading");
+    const { probabilities = [], seen, withheld, error = "" } = reading;
     const labels = model.get("labels");
     const most = Math.max(0, ...probabilities);
     const best = most > 0 ? probabilities.indexOf(most) : -1;
     const percent = (share) => `${Math.round(100 * share)}%`;
-    part(".pad-answer").textContent = labels[best] ?? "";
-    part(".pad-answer").classList.toggle("pad-long", labels[best]?.length > 2);
-    const idle = late ? "Waiting for Python …" : seen ? "No digit" : "Draw a digit";
-    part(".pad-note").textContent = best >= 0 ? `probability ${percent(most)}` : idle;
+    const answer = seen && !withheld ? reading.best : "";
+    const doubt = withheld && withheld[0].toUpperCase() + withheld.slice(1);
+    const guess = withheld === "not sure" ? `: perhaps ${reading.best.replaceAll("\n", " / ")}` : "";
+    const idle = late ? "Waiting for Python …" : doubt ? doubt + guess : "Draw here";
+    part(".pad-answer").textContent = answer;
+    part(".pad-answer").classList.toggle("pad-long", answer.length > 2);
+    part(".pad-note").textContent = answer ? `probability ${percent(reading.confidence)}` : idle;
+    outline(part("svg"), reading.numbers, reading.size);
     part(".pad-waiting").textContent = late ? WAITING : "";
     part(".pad-error").textContent = error;
     part("figure").style.visibility = seen ? "visible" : "hidden";
@@ -94,7 +100,7 @@ function render({ model, el }) {
       row.firstChild.textContent = label;
       row.lastChild.textContent = best >= 0 ? share : "";
       row.style.setProperty("--share", share);
-      row.classList.toggle("pad-best", index === best);
+      row.classList.toggle("pad-best", Boolean(answer) && index === best);
       return row;
     });
     part(".pad-bars").replaceChildren(...rows);

@@ -1,4 +1,4 @@
-"""Runs a lesson's tagged cells, so that what is timed is what the lesson shows."""
+"""Runs a lesson's tagged cells, so that what is timed or shipped is what the lesson shows."""
 
 from typing import Any
 

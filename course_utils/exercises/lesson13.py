@@ -1,0 +1,74 @@
+"""Checks for lesson 13."""
+
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from course_utils.data import clothes
+from course_utils.exercises.checking import require
+from course_utils.exercises.models import outputs_of, require_model, require_scaled_once
+
+SHELF_MARK = 0.5
+
+
+def _collapsed(columns: Any, blank: Any) -> list[Any]:
+    return [item for item, _ in groupby(columns) if item != blank]
+
+
+def collapse(answer: Any) -> str:
+    for columns in ("_7_", "_44__2_22_", "11_0_00_.5", "1221", "____", "99"):
+        got, wanted = answer(columns), "".join(_collapsed(columns, "_"))
+        require(isinstance(got, str), 'Return a string. `"".join(...)` makes one from a list.')
+        require("_" not in got, "Drop the blanks.")
+        found = f'"{columns}" should give "{wanted}", not "{got}".'
+        require(len(got) <= len(wanted), f"{found} Merge repeats of the same character.")
+        require(
+            got == wanted,
+            f"{found} Merge only neighbours, and do so before you drop the blanks.",
+        )
+    return "This is called greedy decoding: it trusts the likeliest character of each column."
+
+
+def iou(answer: Any) -> str:
+    apart = "Boxes that do not meet share nothing: a negative width or height means 0."
+    together = "Divide the shared area by `areas` minus that shared area."
+    for a, b, wanted, advice in (
+        ((1, 2, 5, 8), (1, 2, 5, 8), 1, together),
+        ((0, 0, 4, 2), (2, 1, 8, 5), 2 / 30, together),
+        ((2, 2, 4, 5), (0, 0, 10, 6), 0.1, together),
+        ((0, 0, 2, 2), (5, 0, 7, 2), 0, apart),
+        ((5, 6, 7, 9), (0, 0, 2, 2), 0, apart),
+    ):
+        got = float(answer(a, b))
+        require(
+            abs(got - wanted) < 1e-6,
+            f"For {a} and {b} it should be {wanted:.3g}, not {got:.3g}. {advice}",
+        )
+    return "A box usually counts as found when its IoU with the true one is over 0.5."
+
+
+def shelf_reader(answer: Any) -> str:
+    require_model(answer)
+    shelves, kinds = clothes.on_shelves(clothes.held_out(), 500)
+    scores = outputs_of(answer, shelves)
+    require(
+        scores.ndim == 3 and scores.shape[2] == 11,
+        f"For one shelf it gives the shape {scores.shape[1:]}, and should give (columns, 11). "
+        "Shrink the height to one row, drop that axis with `Reshape`, and use no `Flatten`.",
+    )
+    require(
+        scores.min() < 0 or not np.allclose(scores.sum(2), 1, atol=1e-3),
+        "Leave the softmax off the last layer: the CTC loss wants raw scores.",
+    )
+    require(scores.shape[1] >= 5, "It needs at least five columns: three items and two blanks.")
+    require_scaled_once(answer)
+    read = [_collapsed(row, 0) for row in scores.argmax(2)]
+    require(any(read), "Every column says blank. CTC starts that way, so train for longer.")
+    share = np.mean([got == list(row[row > 0]) for got, row in zip(read, kinds, strict=True)])
+    require(
+        share >= SHELF_MARK,
+        f"It gets {share:.0%} of new shelves completely right, and needs {SHELF_MARK:.0%}. Is it "
+        "trained? Can one column see most of a thing's width, which is 28 pixels?",
+    )
+    return f"{share:.0%} of new shelves completely right, from labels that have no positions."

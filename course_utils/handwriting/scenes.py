@@ -1,0 +1,137 @@
+"""Makes up the pictures on which lesson 13 trains: strips with one number, and whole pages.
+
+Both are grey from 0 to 255, with -1 beyond the edge of the picture, as export/numbers.py cuts them.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from course_utils.data.arrays import Labelled
+from course_utils.export.numbers import ALPHABET, MARGIN, STRIP_HEIGHT, WRITING_HEIGHT
+from course_utils.handwriting.finding import CELL, USUAL_SIZE
+from course_utils.handwriting.paper import Sheet
+from course_utils.handwriting.surroundings import around, enclose, finish, within, write
+from course_utils.handwriting.writer import Box, Writer
+
+STRIP_WIDTH = 128
+MOST_CHARACTERS = 10
+PAGE_SIDE = 96
+
+
+def _strip(writer: Writer) -> tuple[NDArray[np.int16], str]:
+    rng, kind = writer.rng, writer.rng.random()
+    if kind < 0.045:
+        sheet = Sheet(STRIP_HEIGHT, STRIP_WIDTH, WRITING_HEIGHT, rng)
+        room = np.array([(0, 0), (rng.uniform(30, STRIP_WIDTH), STRIP_HEIGHT)])
+        return within(sheet.photograph(sheet.photo(), False), room), ""
+    length = rng.choice([1, 2, 3, 4, 5, 6, 7], p=[0.17, 0.06, 0.1, 0.2, 0.22, 0.15, 0.1])
+    while True:  # until the line fits
+        if kind < 0.16:
+            line = writer.doodle()
+        else:
+            line = writer.word(length + 1) if kind < 0.2 else writer.number(length)
+        scale = WRITING_HEIGHT / line.size[1] * np.exp(rng.normal(-0.02, 0.07))
+        size, left = line.size * scale, MARGIN * rng.uniform(0.6, 1.3)
+        if left + size[0] < STRIP_WIDTH - 3:
+            break
+        length = max(length - 1, 1)
+    sheet = Sheet(STRIP_HEIGHT, STRIP_WIDTH, min(scale, WRITING_HEIGHT), rng)
+    corner = np.array([left, (STRIP_HEIGHT - size[1]) / 2 + rng.normal(0, 1.1)])
+    boxes, box = write(sheet, line, corner, scale), np.array([corner, corner + size])
+    if line.text and rng.random() < (0.2 if length == 1 else 0.08):
+        enclose(sheet, boxes)
+    for side in (-1, 1):
+        if rng.random() < 0.06:  # the next line
+            other = writer.number(length)
+            down = rng.uniform(0, 4) + (size[1] if side > 0 else other.size[1] * scale)
+            write(sheet, other, np.add(corner, (rng.normal(0, 8), side * down)), scale)
+    room = np.array([(0, 0), (box[1, 0] + MARGIN * rng.uniform(0.6, 1.3), STRIP_HEIGHT)])
+    if rng.random() < 0.5:  # a close crop
+        close = box + rng.uniform(-1, (14, 7), (2, 2)) * [[-1], [1]]
+        room = np.array([close[0], np.minimum(close[1], room[1])])
+    return finish(sheet, writer, box, room), line.text
+
+
+def make_strips(count: int, digits: Labelled, seed: int) -> tuple[NDArray[np.int16], list[str]]:
+    """Strips, (count, 32, 128, 1), and what each says. `digits` are MNIST's, to write with."""
+    writer = Writer(digits, np.random.default_rng(seed))
+    strips, texts = np.empty((count, STRIP_HEIGHT, STRIP_WIDTH, 1), np.int16), []
+    for strip in strips:
+        strip[..., 0], text = _strip(writer)
+        texts.append(text)
+    return strips, texts
+
+
+def encode(texts: list[str]) -> NDArray[np.int32]:
+    """Each character's place in ALPHABET, filled up with zeros."""
+    rows = [text.ljust(MOST_CHARACTERS, ALPHABET[0]) for text in texts]
+    return np.array([list(map(ALPHABET.index, row)) for row in rows], np.int32)
+
+
+def _page(writer: Writer) -> tuple[NDArray[np.int16], list[Box]]:
+    rng, kind = writer.rng, writer.rng.random()
+    shape = np.full(2, float(PAGE_SIDE))
+    narrow = rng.random() < 0.3 and rng.integers(4) != 1  # else it is square or wide
+    shape[0 if narrow else 1] *= min(rng.uniform(0.2, 1.7), 1)
+    room = np.array([PAGE_SIDE - shape, PAGE_SIDE + shape]) / 2
+    alone = 0.22 < kind < 0.6  # one doodle or one digit
+    if alone:
+        size = shape.min() * min(rng.uniform(0.15, 1.2), 1)
+    else:
+        size = np.exp(rng.uniform(np.log(5), np.log(min(shape[1], 55))))
+    sheet = Sheet(PAGE_SIDE, PAGE_SIDE, max(size, 5), rng)
+    if kind < 0.17:
+        return within(sheet.photograph(sheet.photo(), False), room), []
+    if kind < 0.22:  # nothing, or a few taps of the pen
+        taps = rng.uniform(room[0], room[1], (rng.integers(4), 2))
+        sheet.draw(taps, np.exp(rng.uniform(-0.5, 2)))
+        return finish(sheet, writer, np.sort(rng.uniform(room[0], room[1], (2, 2)), 0), room), []
+    boxes: list[Box] = []
+    top, one_line = room[0, 1], alone or rng.random() < 0.5
+    while not boxes or not one_line:
+        length = 1 if alone else int(rng.integers(1, int(1.5 * shape[0] / size) + 2))
+        if kind < 0.33:
+            line = writer.doodle()
+        elif not alone and rng.random() < 0.12:
+            line = writer.word(length)
+        else:
+            line = writer.number(length)
+        scale = min(sheet.size * np.exp(rng.normal(0, 0.1)), *shape * 1.02 / line.size)
+        free = room[1] - (room[0, 0], top) - line.size * scale
+        if boxes and free[1] < 0:
+            break
+        corner = (room[0, 0], top) + free * rng.beta(2, 2, 2) * (1, 1 if one_line else 0.15)
+        written = write(sheet, line, corner, scale)
+        if line.text and one_line and rng.random() < 0.22:
+            enclose(sheet, written)
+        boxes += written
+        top = corner[1] + line.size[1] * scale + size * rng.uniform(0, 0.5)
+    return finish(sheet, writer, around(boxes), room), boxes
+
+
+def _answers(boxes: list[Box]) -> NDArray[np.float32]:
+    """For each cell: how near it is to a mark's middle, the way there, and the mark's size."""
+    centres = (np.indices((PAGE_SIDE // CELL,) * 2)[::-1].transpose(1, 2, 0) + 0.5) * CELL
+    answers = np.zeros((*centres.shape[:2], 5), np.float32)
+    for box in boxes:
+        size, way = np.maximum(box[1] - box[0], 1), box.mean(0) - centres
+        spread = np.maximum(0.16 * np.maximum(size, 0.4 * size.max()), 2)
+        near = np.exp(-0.5 * ((way / spread) ** 2).sum(-1))
+        near = near / near.max()
+        wins = near > np.maximum(answers[..., 0], 0.05)
+        answers[wins, 0], answers[wins, 1:3] = near[wins], 2 * way[wins] / size.max()
+        answers[wins, 3:] = np.log(size / USUAL_SIZE)
+    return answers
+
+
+def make_pages(
+    count: int, digits: Labelled, seed: int
+) -> tuple[NDArray[np.int16], NDArray[np.float16]]:
+    """Pages, (count, 96, 96, 1), and the five numbers that a finder should give for each cell."""
+    writer = Writer(digits, np.random.default_rng(seed))
+    pages = np.empty((count, PAGE_SIDE, PAGE_SIDE, 1), np.int16)
+    answers = np.empty((count, PAGE_SIDE // CELL, PAGE_SIDE // CELL, 5), np.float16)
+    for page, answer in zip(pages, answers, strict=True):
+        page[..., 0], boxes = _page(writer)
+        answer[:] = _answers(boxes)
+    return pages, answers

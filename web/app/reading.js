@@ -1,0 +1,88 @@
+// Reads all the numbers in a grey picture, as `Classifier` does in export/classifier.py.
+
+import { Tensor, loadAndCompile } from "./runtime/litert.js";
+import * as numbers from "./numbers.js";
+import { crop } from "./pixels.js";
+import { KNOWN, total } from "./scores.js";
+
+const { ALPHABET, STRIP_HEIGHT, around, height } = numbers;
+const WIDEST_DIGIT = 1.6;
+const LOOSE = 0.95;
+const DIGIT_MARGIN = 0.12;
+const SMALL_PRINT = 1 / 3;
+const DAMAGED = "needs numbers.tflite, which is damaged. Export the app again.";
+const NOTHING = Array(10).fill(0);
+
+function line(found) {
+  const loose = ({ text, box }) => text.length === 1 || box[2] - box[0] > LOOSE * text.length * height(box);
+  return found.map(({ text }) => text).join(found.every(loose) ? "" : " ");
+}
+
+// Without the columns that lie beyond the picture.
+function visible(strip) {
+  const columns = strip.length / STRIP_HEIGHT;
+  const used = new Set();
+  strip.forEach((value, i) => value >= 0 && used.add(i % columns));
+  const data = Uint8ClampedArray.from(strip.filter((_, i) => used.has(i % columns)));
+  return { data, width: used.size, height: STRIP_HEIGHT, channels: 1 };
+}
+
+export class PageReader {
+  // `readDigit(picture)` is the bundle's own digit model.
+  static async open(bytes, readDigit, readerVotes) {
+    const model = await loadAndCompile(bytes, { accelerator: "wasm" }).catch(() => {
+      throw new Error(DAMAGED);
+    });
+    return Object.assign(new PageReader(), { model, readDigit, readerVotes });
+  }
+
+  #run = async (signature, pixels, rows) => {
+    const picture = new Tensor(pixels, [1, rows, pixels.length / rows, 1]);
+    const outputs = await this.model.run(signature, { picture });
+    const arrays = Object.entries(outputs).map(([name, tensor]) => [name, tensor.toTypedArray().slice()]);
+    for (const tensor of [picture, ...Object.values(outputs)]) tensor.delete();
+    return Object.fromEntries(arrays);
+  };
+
+  async #readNumber(picture, marks) {
+    const [box, strip] = [around(marks), numbers.cutStrip(picture, marks)];
+    const reading = await this.#run(`read_${strip.length / STRIP_HEIGHT}`, strip, STRIP_HEIGHT);
+    if (!reading.characters.every(Number.isFinite)) throw new Error(DAMAGED);
+    const characters = [...reading.characters].filter(Boolean).map((place) => ALPHABET[place]);
+    const text = characters.join("").replace(/^\D+|\D+$/g, "");
+    const alone = [...reading.one_digit];
+    if (text.length > 1 || box[2] - box[0] > WIDEST_DIGIT * height(box)) {
+      const probabilities = text.length === 1 ? alone : NOTHING;
+      return { text, confidence: reading.confidence[0], box, probabilities, seen: visible(strip) };
+    }
+    const wider = box.map((edge, i) => edge + (i < 2 ? -1 : 1) * DIGIT_MARGIN * height(box));
+    const own = await this.readDigit(crop(picture, numbers.wholePixels(wider, picture)));
+    const blend = (share, digit) => (this.readerVotes ? (share + alone[digit]) / 2 : share * total(alone));
+    const probabilities = own.probabilities.map(blend);
+    const [known, best] = [total(probabilities), Math.max(...probabilities)];
+    const digit = { text: String(probabilities.indexOf(best)), confidence: best };
+    return { ...(known < KNOWN ? { text: "", confidence: 1 - known } : digit), box, probabilities, seen: own.seen };
+  }
+
+  async read(picture) {
+    let read = [];
+    for (const marks of numbers.joinMarks(await numbers.findMarks(this.#run, picture))) {
+      read.push({ marks, ...(await this.#readNumber(picture, marks)) });
+    }
+    const least = SMALL_PRINT * Math.max(0, ...read.filter((each) => each.text).map((each) => height(each.box)));
+    read = read.filter((each) => height(each.box) >= least);
+    const found = read.filter((each) => each.text);
+    const lines = numbers.inLines(found.map((each) => each.marks)).map((row) => row.map((i) => found[i]));
+    const blank = { data: new Uint8Array(28 * 28), width: 28, height: 28, channels: 1 };
+    return {
+      whole: {
+        label: lines.map(line).join("\n"),
+        share: read.reduce((product, each) => product * each.confidence, 1),
+      },
+      probabilities: found.length === 1 ? found[0].probabilities : NOTHING,
+      seen: (lines[0]?.[0] ?? read[0])?.seen ?? blank,
+      numbers: lines.flat().map(({ text, confidence, box }) => ({ text, confidence, box })),
+      size: [picture.width, picture.height],
+    };
+  }
+}
