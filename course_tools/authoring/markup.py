@@ -32,12 +32,12 @@ def _fold(summary: str, body: str) -> str:
 
 
 def _gap(solution: re.Match[str], checked: list[str]) -> str:
-    """Leave `return ...` in a function, and elsewhere a blank for each name to be checked."""
+    """Leave `return ...` or `...` in a block, and elsewhere a blank for each name to be checked."""
     indent, code = solution.groups()
     if indent:
         outermost = re.findall(r"^\w+", solution.string[: solution.start()], re.M)
-        in_function = outermost[-1:] in (["def"], ["class"])
-        return f"{indent}{'return ' * in_function}...  # your code here\n"
+        returns = outermost[-1:] in (["def"], ["class"]) and bool(re.search(r"\breturn\b", code))
+        return f"{indent}{'return ' * returns}...  # your code here\n"
     tree = ast.parse(code)
     names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     assigned = [name.id for name in names if isinstance(name.ctx, ast.Store)]

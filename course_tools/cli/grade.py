@@ -2,6 +2,7 @@
 
 import argparse
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import joblib
@@ -91,9 +92,15 @@ def run(args: argparse.Namespace) -> None:
     if assignment and (assignment.own or rules.checks):
         _try_solution(assignment, rules)
 
-    def graded(submission: Submission) -> Grade | None:
+    unlucky: list[Submission] = []
+
+    def graded(submission: Submission) -> tuple[Submission, Grade | None]:
         lesson = submission.lesson
-        return grade_cells(submission.cells, lesson, rules) if lesson else None
+        try:
+            return submission, grade_cells(submission.cells, lesson, rules) if lesson else None
+        except (RuntimeError, OSError) as error:  # no kernel or no disk: the others may still run
+            unlucky.append(submission)
+            return replace(submission, problem=f"the grading computer failed ({error})"), None
 
     # An earlier gradebook or page may hold marks and comments that were added by hand.
     wanted = args.out or args.folder
@@ -101,10 +108,12 @@ def run(args: argparse.Namespace) -> None:
     gradebook, pages = Gradebook(path, submissions), files.unused(args.folder / "feedback")
     pool = ThreadPoolExecutor(args.jobs)
     try:
-        for submission, grade in zip(submissions, pool.map(graded, submissions), strict=True):
+        for submission, grade in pool.map(graded, submissions):
             page = write_feedback(pages, submission, grade)
             print(gradebook.add(submission, grade, page.relative_to(args.folder)), flush=True)
     finally:
         rules.stop.set()
         pool.shutdown(cancel_futures=True)
     print(f"Wrote {path}, and a page for each student in {pages}")
+    if unlucky:
+        raise CourseError(f"This computer failed to run {len(unlucky)} of them. Grade those again.")

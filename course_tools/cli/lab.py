@@ -57,7 +57,7 @@ def copy_lessons(folder: Path) -> None:
             if not own or own != copied.get(name):
                 if copied.get(name) != newest:
                     print(
-                        f"Kept your {name}. To get the new version, rename yours and run this again."
+                        f"Kept your {name}. For the new version, rename yours and run this again."
                     )
                 continue
             files.write(copy, original.read_bytes())

@@ -53,11 +53,21 @@ class Rules:
     stop: threading.Event = field(default_factory=threading.Event)  # set it to end all kernels
 
 
+def training_pattern(cells: list[Cell]) -> str:
+    """Matches code that trains a model, by itself or through a function of the notebook."""
+    pattern = r"fit\(|GradientTape"
+    for cell in cells:
+        if re.search(pattern, cell.code):
+            names = re.findall(r"^(?:def|class) (\w+)", cell.code, re.M)
+            pattern += "".join(rf"|\b{name}\b" for name in names)
+    return pattern
+
+
 class _Marking:
     def __init__(self, cells: list[Cell], lesson: Lesson, rules: Rules) -> None:
         self.cells, self.lesson, self.rules = dict(enumerate(cells, 1)), lesson, rules
         self.deadline = time.monotonic() + rules.seconds
-        self.grade = Grade()
+        self.grade, self.training = Grade(), training_pattern(cells)
         self.pending: list[Attempt] = []
         for exercise in exercises(lesson):
             self.grade.record(exercise.name, "missing", "No cell contains this exercise.")
@@ -70,7 +80,7 @@ class _Marking:
 
     def _run(self, kernel: Kernel, label: str, code: str) -> tuple[str, str]:
         """A cell that trains a model gets half of the submission's time, and others a fifth."""
-        share = 2 if re.search(r"fit\(|GradientTape", code) else 5
+        share = 2 if re.search(self.training, code) else 5
         limit = time.monotonic() + max(LEAST_SECONDS, self.rules.seconds / share)
         try:
             value, error = kernel.run(code, min(self.deadline, limit))
@@ -145,6 +155,7 @@ def grade_cells(cells: list[Cell], lesson: Lesson, rules: Rules) -> Grade:
     chosen = {variable: typed(cells, variable) for variable in quiz_key(lesson)}
     if any(choice is not None for choice in chosen.values()):
         for variable, right in quiz_key(lesson).items():
-            letter = (chosen[variable] or "").strip("().").lower()
-            grade.quiz[variable] = "right" if letter == right else "wrong" if letter else "blank"
+            choice = chosen[variable] or ""
+            is_right = re.fullmatch(rf"\(?{right}([).:].*)?", choice, re.I)  # such as "b) Because"
+            grade.quiz[variable] = "right" if is_right else "wrong" if choice else "blank"
     return grade

@@ -102,7 +102,7 @@ def _notes(group: list[Submission], lesson: Lesson) -> dict[Submission, list[str
             shared = _telling((own & theirs) - (published if copied else set()), lesson)
             if other is not one and other.student == one.student:
                 notes[one].append(f"{other.file.as_posix()} has the same student's name")
-            elif other is not one and shared:
+            if other is not one and shared:
                 partners.setdefault(shared, []).append(other.student)
         for shared, students in partners.items():
             more = f" and {len(students) - _MOST_NAMED} more" * (len(students) > _MOST_NAMED)

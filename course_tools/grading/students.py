@@ -7,8 +7,8 @@ from pathlib import Path
 _EXPORTED_NAMES = [
     r"(.+)_\d+_assignsubmission_",  # Moodle
     r".+_([^_]+)_attempt_\d{4}-",  # Blackboard
-    r"\d+-\d+ - (.+?) - ",  # Brightspace
-    r"([^_]+)_(?:LATE_|late_)?\d{3,}_\d{3,}_",  # Canvas
+    r"\d+-\d+ - (.+?) - .*\b20\d\d\b.*\d\d:?_?\d",  # Brightspace, which adds a date and time
+    r"([^_]+)_(?:LATE_|late_)?(?!20\d\d_)\d{3,}_\d{3,}_",  # Canvas: two ids, and not a year
 ]
 _GAPS = " _.-"
 # What people call files and folders when they do not call them after a person.
@@ -49,9 +49,10 @@ def student_name(
         # "group 3" may be all that tells submissions apart.
         return own or folder or "/".join(filter(None, parts)) or file.stem
     others = [other for other in notebooks if other != file]
-    if own == folder or any(other.name == file.name for other in others):
+    namesakes = sum(other.name == file.name for other in others)
+    if own == folder or 2 * namesakes > len(others):  # most of the class chose this file name
         return folder
     beside_title = any(match["title"] for match in additions.finditer(file.stem))
-    if beside_title or any(other.parent == file.parent for other in others):
+    if not namesakes and (beside_title or any(other.parent == file.parent for other in others)):
         return own
     return f"{folder}/{own}"  # either could be the person

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,7 +15,7 @@ from course_tools.grading.students import exported_name, student_name
 from course_utils.runtime import CourseError
 
 MAX_BYTES = 100_000_000
-_CLUTTER = re.compile(r"\..*|__MACOSX|thumbs\.db|desktop\.ini|gradebook.*\.csv", re.I)
+_CLUTTER = re.compile(r"\..*|__MACOSX|thumbs\.db|desktop\.ini|gradebook.*(?<!ipynb)|~\$.*", re.I)
 _FEEDBACK = re.compile(r"feedback(-\d+)?")
 _DOCUMENTS = (".pdf", ".html", ".docx", ".py", ".zip")  # often handed in by mistake
 
@@ -63,7 +64,8 @@ def handed_out(lesson: Lesson) -> list[Cell]:
 
 def typed(cells: list[Cell], variable: str) -> str | None:
     """The text that a student gave a variable, with or without quotes. No code is run."""
-    values = [v for cell in cells for v in re.findall(rf"^{variable} *=([^#\n]*)", cell.code, re.M)]
+    line = rf"""^{variable} *=((?:".*?"|'.*?'|“.*?”|[^#\n])*)"""  # up to a comment
+    values = [value for cell in cells for value in re.findall(line, cell.code, re.M)]
     texts = [" ".join(value.split()).strip(" \"'“”‘’")[:100] for value in values]
     return next((text for text in reversed(texts) if text.strip(".")), "") if texts else None
 
@@ -101,19 +103,27 @@ def _lesson_of(cells: list[Cell], label: Any, known: list[Lesson], wanted: Lesso
     return best[0]
 
 
-def _files(folder: Path) -> tuple[list[Path], set[Path]]:
+def _files(folder: Path, titles: list[str]) -> tuple[list[Path], set[Path]]:
     """All files that may be submissions, and those of them that are named as notebooks."""
     files = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]
     files = [file for file in files if not any(map(_CLUTTER.fullmatch, file.parts))]
     notebooks = {file for file in files if ".ipynb" in file.name.lower()}
-    folders = {file.parent for file in notebooks} - {Path()}
+    folders = Counter(file.parent for file in notebooks if file.parent != Path())
     senders = set(map(exported_name, notebooks)) - {None}
+    names = {student_name(file, "", notebooks, titles) for file in notebooks}
+    personal = {place for place, count in folders.items() if count == 1 and place.name in names}
+    stems = {file.with_suffix("") for file in notebooks}
 
     def is_extra(file: Path) -> bool:
-        """Our own feedback, or a photo, a model or a receipt that came with a notebook."""
-        attached = folders.intersection(file.parents) or exported_name(file) in senders
-        is_feedback = any(map(_FEEDBACK.fullmatch, file.parent.parts))
-        return is_feedback or (bool(attached) and file.suffix.lower() not in _DOCUMENTS)
+        """Our own feedback, or a photo, a report or a receipt that came with a notebook."""
+        # In a folder that several share, a document may be all that another student sent.
+        places = personal if file.suffix.lower() in _DOCUMENTS else folders
+        return (
+            any(map(_FEEDBACK.fullmatch, file.parent.parts))
+            or any(parent in places for parent in file.parents)
+            or exported_name(file) in senders
+            or file.with_suffix("") in stems
+        )
 
     return [file for file in files if file in notebooks or not is_extra(file)], notebooks
 
@@ -126,7 +136,7 @@ def read_submissions(folder: Path, assignment: Lesson | None = None) -> list[Sub
     for lesson in known:
         handed_out(lesson)  # a fault in a source must stop us, and not cost a student marks
     titles = [lesson.name for lesson in known]
-    files, notebooks = _files(folder)
+    files, notebooks = _files(folder, titles)
     found = []
     for file in files:
         cells: list[Cell] = []

@@ -64,7 +64,10 @@ def when_sure(answer: Any) -> str:
             np.isclose(got[1], wanted[1]),
             f"{right} of the {kept} kept are right, but you got {got[1]:.0%}.",
         )
-    return "A higher threshold gives fewer mistakes, but more work for people. Choose it on validation data."
+    return (
+        "A higher threshold gives fewer mistakes, but more work for people. "
+        "Choose it on validation data."
+    )
 
 
 def hands(model: Any, interval: Any, weakest: Any) -> str:

@@ -131,3 +131,10 @@ def test_borrowed_photos_are_left_out():
     cell = new_code_cell(metadata={"tags": ["photos"]})
     cell.outputs = [new_output("display_data", {"image/png": "abcd"})]
     assert [output.text for output in publishing.tidy_outputs(cell, {})] == [publishing.LEFT_OUT]
+
+
+def test_a_blank_in_a_loop_does_not_return():
+    start = "def f(xs):\n    for x in xs:\n"
+    solution = "        # <solution>\n        print(x)\n        # </solution>\n"
+    exercise = markup.read_exercise(f'{start}{solution}check("01.f", f)')
+    assert exercise.blank.startswith(f"{start}        ...  # your code here")

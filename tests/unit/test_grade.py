@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import time
+from unittest.mock import Mock
 
 import nbformat
 import psutil
@@ -133,6 +134,17 @@ while True: print("a flood of output")"""
     assert (*outcomes(row), row["notes"]) == ("right", "right", "code cell 5 ran out of time")
     pid = int(record.read_text())
     assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+
+
+def test_a_kernel_that_does_not_start_stops_only_its_own_submission(inbox, monkeypatch, capsys):
+    starts = iter([Mock(side_effect=RuntimeError("Kernel died")), kernel.throwaway_kernel])
+    monkeypatch.setattr(marking, "throwaway_kernel", lambda *given: next(starts)(*given))
+    for name in "ab":
+        submit(inbox / f"{name}.ipynb", {FIRST: ONE})
+    assert main(["grade", str(inbox), "--jobs", "1"]) == 1
+    assert "failed to run 1 of them" in capsys.readouterr().err
+    with (inbox / "gradebook.csv").open(encoding="utf-8-sig") as file:
+        assert [row["score"] for row in csv.DictReader(file)] == ["", "1"]
 
 
 def test_the_time_limit_ends_a_submission(inbox):

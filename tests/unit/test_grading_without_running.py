@@ -1,6 +1,7 @@
 """What grading reads from a submission's text: the student, the cells to run, and matches."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from course_tools.authoring.editions import edition
 from course_tools.authoring.sources import lessons, tags
 from course_tools.grading.handouts import exercises, filled_in
+from course_tools.grading.marking import Rules, grade_cells, training_pattern
 from course_tools.grading.matches import match_notes
 from course_tools.grading.plans import attempts
 from course_tools.grading.students import student_name
@@ -42,12 +44,46 @@ from course_tools.grading.submissions import (
         ("monday/Newton Labelle - 03 train.ipynb", "", "Newton Labelle"),
         ("monday/s1.ipynb", "monday/s2.ipynb", "s1"),
         ("monday/s1.ipynb", "", "monday/s1"),
+        ("2026-27 - Vision - week 3/s1.ipynb", "2026-27 - Vision - week 3/s2.ipynb", "s1"),
+        ("cs101_2027_001_hw3/s1_03_train.ipynb", "", "s1"),
+        ("vision_2027_001_hw3/s1_03_train.ipynb", "", "s1"),
         ("07/03_train.ipynb", "08/03_train.ipynb", "07"),
         ("12.ipynb", "13.ipynb", "12"),
     ],
 )
 def test_students_are_named_as_platforms_and_people_name_files(path, other, student):
     assert student_name(Path(path), "", {Path(path), Path(other)}, ["03_train"]) == student
+
+
+def test_two_students_with_one_file_name_are_not_named_after_their_folders():
+    notebooks = list(map(Path, ["monday/s1.ipynb", "monday/s2.ipynb", "tuesday/s1.ipynb"]))
+    names = [student_name(file, "", notebooks, ["03_train"]) for file in notebooks]
+    assert names == ["monday/s1", "s2", "tuesday/s1"]
+
+
+def test_what_came_with_a_notebook_gets_no_row_but_a_wrong_file_does(tmp_path):
+    wanted = {"s1/03_train.ipynb", "monday/s2.ipynb", "monday/s3.pdf", "s4_1234_5678_work.ipynb"}
+    extras = {"s1/report.pdf", "s1/code/helper.py", "monday/s2.html", "s4_1234_5679_report.pdf"}
+    for name in {*wanted, *extras, "gradebook.xlsx", "~$gradebook.xlsx"}:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    assert {found.file.as_posix() for found in read_submissions(tmp_path)} == wanted
+
+
+@pytest.mark.parametrize(
+    ("choice", "counts"), [("b", 1), ("(B)", 1), ("b) That", 1), ("b or a", 0), ("because", 0)]
+)
+def test_a_quiz_answer_may_repeat_its_text(choice, counts):
+    [lesson] = lessons("13")
+    cells = [*handed_out(lesson), Cell("new", f'quiz_1 = "{choice}"')]
+    assert grade_cells(cells, lesson, Rules(1, None)).quiz_score == counts
+
+
+def test_training_through_a_function_gets_the_time_of_training():
+    cells = ["def train(m):\n    m.fit()", "def both():\n    train(1)", "def score(m): pass"]
+    pattern = training_pattern([Cell("", code) for code in cells])
+    found = [bool(re.search(pattern, code)) for code in ("train(a)", "both()", "score(trained)")]
+    assert found == [True, True, False]
 
 
 def test_a_typed_name_comes_before_the_path_but_after_the_platform():
@@ -57,7 +93,13 @@ def test_a_typed_name_comes_before_the_path_but_after_the_platform():
 
 @pytest.mark.parametrize(
     ("written", "read"),
-    [('"A O\'Neil"  # name', "A O'Neil"), ("“李 雷”", "李 雷"), ("A  B", "A B"), ("...", "")],
+    [
+        ('"A O\'Neil"  # name', "A O'Neil"),
+        ('"A #4711"  # "name"', "A #4711"),
+        ("“李 雷”", "李 雷"),
+        ("A  B", "A B"),
+        ("...", ""),
+    ],
 )
 def test_a_name_is_read_however_it_is_quoted(written, read):
     assert typed([Cell("", f"student_name = {written}")], "student_name") == read
