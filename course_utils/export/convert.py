@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
+from course_utils.export.joining import pack, unpack
 from course_utils.export.scales import with_one_scale_per_layer
 from course_utils.runtime.quiet import silenced
 
@@ -50,4 +51,8 @@ def functions_to_tflite(functions: Mapping[str, tuple[Callable, tuple[int, ...]]
         tf.saved_model.save(holder, folder, signatures)
         converter = tf.lite.TFLiteConverter.from_saved_model(folder)
         converter.optimizations = [tf.lite.Optimize.DEFAULT]
-        return bytes(converter.convert())
+        model = unpack(converter.convert())
+    for graph in model.subgraphs:
+        for place, tensor in enumerate(graph.tensors):
+            tensor.name = str(place).encode()  # the converter's names take 4% of the file
+    return pack(model)
