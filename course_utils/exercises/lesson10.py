@@ -26,7 +26,11 @@ def class_weights(answer: Any) -> str:
             f"With {counts} photos, the classes' totals differ: {totals.round(2)}.",
         )
         mean = totals.sum() / counts.sum()
-        require(np.isclose(mean, 1, rtol=0.01), f"The average photo weighs {mean:.2g}, not 1.")
+        require(
+            np.isclose(mean, 1, rtol=0.01),
+            f"The classes are balanced, but the average photo weighs {mean:.2g}, not 1. The "
+            "weights of each class's photos should add up to `len(labels) / len(counts)`.",
+        )
     return "Now ignoring a rare class costs as much as ignoring a common one."
 
 
@@ -65,7 +69,7 @@ def cover(answer: Any) -> str:
             f"Rows {row} to {row + side - 1} and columns {column} to {column + side - 1} should "
             "be 128, and the rest should be unchanged.",
         )
-    return "Try it on `pixels[0]`, and see what `grad_cam` makes of the result."
+    return "To try it on a photo: `grad_cam(cover(pixels[0], 40, 40, 60)[None])` is its new map."
 
 
 def bursts(held_back: Any, model: Any, estimate: Any) -> str:

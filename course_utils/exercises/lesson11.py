@@ -36,15 +36,24 @@ def load_once(answer: Callable[..., Any]) -> str:
     return "The slow step runs once, and every epoch still gets new distortions."
 
 
+def _require_one_example(value: Any) -> None:
+    require(
+        not isinstance(value, tf.data.Dataset),
+        "`load` and `distort` take one example, not a pipeline. Apply them as in `data.map(load)`.",
+    )
+
+
 def _require_loaded_once(answer: Callable[..., Any], size: int) -> None:
     # A counter stands in for chance, so that no two calls of `distort` can agree.
     loads, distortions = tf.Variable(0), tf.Variable(0, dtype=tf.int64)
 
     def load(number: Any) -> Any:
+        _require_one_example(number)
         loads.assign_add(1)
         return number * 1000
 
     def distort(value: Any) -> Any:
+        _require_one_example(value)
         return value + distortions.assign_add(1)
 
     pipeline = answer(tf.data.Dataset.range(size), load, distort)
@@ -67,7 +76,7 @@ def _require_loaded_once(answer: Callable[..., Any], size: int) -> None:
     )
     require(
         not np.array_equal(first, second),
-        "Two epochs gave the same distortions. Is `distort` above the cache?",
+        "Two epochs gave the same distortions. Put `distort` after the cache.",
     )
     require(int(loads) == size, "`load` ran again in the second epoch. Put a cache after it.")
 
@@ -77,11 +86,11 @@ def replica_loss(answer: Callable[..., Any]) -> str:
         count = sum(map(len, slices))
         mean = sum(map(sum, slices)) / count
         shares = [answer(np.array(losses), count) for losses in slices]
-        require(np.ndim(shares[0]) == 0, "Return one number for the whole slice.")
+        require(np.ndim(shares[0]) == 0, "Return one number: add up this replica's losses first.")
         require(
             np.isclose(sum(shares), mean),
-            f"For the slices {slices}, your shares add up to {sum(shares):g}. The mean of all "
-            f"{count} losses is {mean:g}.",
+            f"For replicas with the losses {slices}, your shares add up to {sum(shares):g}. They "
+            f"should add up to the mean of all {count} losses, which is {mean:g}.",
         )
         require(
             np.allclose(shares, [sum(losses) / count for losses in slices]),

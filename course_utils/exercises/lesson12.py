@@ -32,6 +32,11 @@ def broken_files(answer: Any) -> str:
         require(all(isinstance(f, Path | str) for f in found), "The list should hold the paths.")
         names = {Path(file).name for file in found}
         bad = {file.name for file, data in zip(files, contents, strict=True) if data != whole}
+        require(
+            len(names) < len(files),
+            "Your list holds every file. `decode_image` needs a file's contents, not its name: "
+            "give it `file.read_bytes()`, and add the file only if that fails.",
+        )
         require(names <= bad, "Your list holds a good photo. Add a file only if decoding fails.")
         require(
             names == bad,
@@ -101,5 +106,8 @@ def from_folder(file: Any, names: Any) -> str:
     )
     training = prepared(seen[:500]), given[seen_labels[:500]]
     advice = "Use a convolution with 32 filters, and train for more epochs."
-    accuracy = require_accuracy(model, training, (prepared(images), given[labels]), MARK, advice)
+    # Just under the mark, a longer run scores better even though it overfits more.
+    keep_best = "Train for about twelve epochs, and let `ModelCheckpoint` keep the best one."
+    held_out = prepared(images), given[labels]
+    accuracy = require_accuracy(model, training, held_out, MARK, advice, keep_best)
     return f"Your saved file gets {accuracy:.1%} right. You did the whole job without the helpers."

@@ -38,7 +38,12 @@ def split(train: Any, validation: Any, field: Any) -> str:
     sets = {"train_photos": train, "val_photos": validation, "field_photos": field}
     for name, photos in sets.items():
         require(
-            len(photos) and all(isinstance(photo, Photo) for photo in photos),
+            len(photos),
+            f"`{name}` is empty. If you have no test folder, take all three lists from "
+            "`album.for_learning`.",
+        )
+        require(
+            all(isinstance(photo, Photo) for photo in photos),
             f"`{name}` should be a list of the album's photos, not of paths or pixels.",
         )
     everything = [*train, *validation, *field]
@@ -139,6 +144,11 @@ def report(accuracy: Any, interval: Any, bundle: Any, field: Any) -> str:
     right = [answer.label == label for answer, label in _answers(bundle, field)]
     # A large photo may be decoded at another size, which can tip one close answer.
     slack = 0.01 + 1 / len(right)
+    require(
+        accuracy > 0 or np.mean(right) <= slack,
+        "The file does better than 0%. Did you compare a name with a number? The answer's `.label` "
+        "is a class's name, so compare it with `album.classes[photo.label]`.",
+    )
     require(
         abs(accuracy - np.mean(right)) <= slack,
         f"The exported file does not get {accuracy:.0%} of `field_photos` right. Score the file, "

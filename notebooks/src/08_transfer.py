@@ -55,7 +55,8 @@ from course_utils.plots.training import live_curves, show_bars, show_curves
 #
 # Each class is a folder, and the folder's name is the label. `read_photos` opens every file, so
 # that a damaged one cannot stop training half-way. The download has 2,000 photos for training, from
-# which we take our validation set. Its other 1,000 are our test set.
+# which we take our validation set. Its other 1,000, in a folder named `validation`, are our test
+# set.
 
 # %% tags=["recipe"]
 found = find_cats_and_dogs(source)
@@ -103,9 +104,9 @@ history = scratch.fit(
 scores = {"from scratch": max(history.history["val_accuracy"])}
 
 # %% [markdown]
-# Even its best epoch is under 80%, where tossing a coin gives 50%. The training curve pulls away
-# from the validation curve, so it is overfitting. It has to discover edges, fur, eyes and ears from
-# 1,700 photos, and memorising them is easier.
+# On the validation set, even its best epoch is under 80%, and guessing gives 50%. The training
+# curve pulls away from the validation curve, so it is overfitting. It has to discover edges, fur,
+# eyes and ears from 1,700 photos, and memorising them is easier.
 #
 # ## Borrow a pair of eyes
 #
@@ -138,8 +139,8 @@ side = backbone.input_shape[1]
 print(f"{backbone.count_params():,} parameters: {backbone.input_shape} to {backbone.output_shape}")
 
 # %% [markdown]
-# `trainable = False` **freezes** it: training will leave its weights alone. Let us see what it
-# makes of a cat.
+# `trainable = False` **freezes** it: training will leave its weights alone. Let us give it a photo
+# of a cat.
 
 # %%
 from PIL import Image
@@ -154,9 +155,9 @@ strongest = grid.mean(axis=(0, 1)).argsort()[::-1][:8]
 show_channels(grid[..., strongest], [f"no. {n}" for n in strongest], title="Out: 8 of its maps")
 
 # %% [markdown]
-# It gives 1,280 maps of 7 by 7. Each marks where the network found one kind of thing. We care
-# whether a thing is there, and not where, so we take the mean of each map. That is **global average
-# pooling**.
+# It gives 1,280 maps of 7 by 7. Each marks, in red, where the network found one kind of thing. We
+# care whether a thing is there, and not where, so we take the mean of each map. That is **global
+# average pooling**.
 #
 # ### Exercise: pool by hand
 #
@@ -177,8 +178,9 @@ check("08.pool", pool)
 # %% [markdown]
 # ## Compute the features once
 #
-# A frozen backbone gives the same features for a photo every time, so running it in every epoch is
-# waste. `cached_features` gives what `extractor.predict` would, but faster: it runs a
+# The backbone and the pooling together are our **extractor**: a photo goes in, and its features
+# come out. It is frozen, so it gives the same features every time, and running it in every epoch
+# would waste time. `cached_features` gives what `extractor.predict` would, but faster: it runs a
 # LiteRT copy, quantised as in lesson 06. It also saves the results, so the second time is instant.
 
 # %% tags=["recipe"]
@@ -214,8 +216,8 @@ plt.show()
 #
 # Similar photos have similar features, which is how searching by image works. Given a row of
 # features for each photo, and the features of a new one, return the position of the nearest row.
-# The distance between two rows is found like this: subtract, square, add up, and take
-# the root.
+# The distance between two rows is found like this: subtract, square, add up, and take the square
+# root.
 
 
 # %% tags=["exercise"]
@@ -236,7 +238,7 @@ check("08.nearest", nearest)
 #
 # All that is left is to draw the line between the two clouds, and one dense layer can do that. It
 # has a unit for each class, so the same code serves two classes or two hundred. (For two, you will
-# also see a single unit with `"sigmoid"` and `"binary_crossentropy"`. It comes to the same thing.)
+# also see a single unit with `"sigmoid"` and `"binary_crossentropy"`. The result is the same.)
 
 # %% tags=["recipe"]
 head = keras.Sequential([keras.Input(train_features.shape[1:]), layers.Dropout(0.3)])
@@ -325,8 +327,9 @@ summary = f"{found.name}: {right.mean():.1%} of {len(right):,} right ({low:.1%} 
 print(summary)
 
 # %% [markdown]
-# Its best guess is right for about 99 photos in 100. Doubt has a price, though. When the
-# probabilities add up to less than a half, the app says "none of these", even to a real pet.
+# Its best guess is right for about 99 photos in 100. The numbers in brackets are lesson 04's
+# interval. Doubt has a price, though. When the probabilities add up to less than a half, the app
+# says "none of these", even to a real pet.
 
 # %%
 answered = probabilities.sum(axis=1) >= 0.5
@@ -336,7 +339,9 @@ print(f"On those it is {confidence:.1%} sure on average, and {right[answered].me
 
 # %% [markdown]
 # It answers more than 95% of them, and it is about as sure as it is right. When you run the next
-# cell, it shows the hardest photos: those that it refused or got wrong. What makes each one hard?
+# cell, it shows the hardest photos: those that it refused or got wrong. Each caption gives the true
+# label, and the probability that the model gave it. What makes each one hard? Even a clear photo
+# can be refused, if few training photos are like it.
 
 # %% tags=["photos"]
 worst = for_true_label.argsort()[:6]
@@ -369,7 +374,8 @@ show_images([cat, cup], said, title="The exported file", size=1.5)
 #
 # The cell loads 600 photos of a hand signing 0 to 9, and a small backbone, ResNet-18. Make two
 # models. `sign_extractor` turns a photo into one row of features, and stays frozen. `sign_head` is
-# trained on those rows. These photos are already arrays, so get the rows with `predict`.
+# trained on those rows. These photos are already arrays, so get the rows with `predict`, not with
+# `cached_features`.
 #
 # **The pass mark is 77%**, on the hands of other people. Think before you pool: for a sign, does it
 # matter *where* in the photo a finger is?

@@ -43,7 +43,8 @@ from course_utils.plots.training import live_curves, show_bars
 # ## A harder job
 #
 # On cats and dogs, the frozen backbone left almost nothing to gain. So we take a job that ImageNet
-# did not prepare it for, hand signs, and allow ourselves only five photos of each.
+# did not prepare it for, the signs for 0 to 9 in sign language, and allow ourselves only five
+# photos of each.
 
 # %%
 (signs, labels), (val_signs, val_labels) = hand_signs.train_and_validation(96)
@@ -58,8 +59,9 @@ for sign in range(10):
 show_images(signs[chosen[::5]], labels[chosen[::5]], title="One of the five photos of each sign")
 
 # %% [markdown]
-# We validate on 400 photos of other people's hands. With so few training photos, every model gets
-# augmentation, and one epoch shows it each photo eight times.
+# The sign is not always the number of fingers: 3, 6, 7, 8 and 9 each raise three. We validate on
+# 400 photos of other people's hands. With so few training photos, every model gets augmentation,
+# and one epoch shows it each photo eight times.
 
 # %%
 few = tf.data.Dataset.from_tensor_slices((signs[chosen], labels[chosen]))
@@ -123,9 +125,9 @@ print("The output equals the input:", passes_through)
 
 # %% [markdown]
 # ResNet-18 is eight such blocks, in four stages. Early stages find edges and textures, which suit
-# every job. The last is the most particular to ImageNet, and holds three quarters of the weights.
-# With the functional API we can leave it out: we make a model that ends after the third stage,
-# whose output keras-hub calls `"P4"`.
+# every job. The last is the most specialised for ImageNet's classes, and holds three quarters of
+# the weights. With the functional API we can leave it out: we make a model that ends after the
+# third stage, whose output keras-hub calls `"P4"`.
 
 # %%
 _, scaling, resnet = load_backbone("resnet-18", 96).layers
@@ -172,9 +174,9 @@ for trainable in (True, False):
     print(f"trainable={trainable}: the average is now {drift[trainable]:.1f}")
 
 # %% [markdown]
-# Inside a backbone, that would replace averages from a million photos with ones from a few small
-# batches, under layers that were tuned to the old ones. So we unfreeze everything, and then freeze
-# each BatchNorm again.
+# One batch moved the trainable layer's average, with no optimizer at all. Inside a backbone, that
+# would replace averages from a million photos with ones from a few small batches. The layers that
+# follow still expect the old ones. So we unfreeze everything, and then freeze each BatchNorm again.
 #
 # Backbones keep layers inside other layers, and `.layers` lists only the outer ones.
 # `_flatten_layers()` finds them all, so this function works on any backbone. (The underscore means
@@ -195,7 +197,7 @@ learning = sum(np.prod(weights.shape) for weights in backbone.trainable_weights)
 print(f"{learning:,} of {backbone.count_params():,} parameters can now learn")
 
 # %% [markdown]
-# Always print that count: it shows at once if nothing was freed.
+# Always print that count: if it is 0, the backbone is still frozen.
 #
 # ### Exercise: unfreeze the last few
 #
@@ -253,10 +255,11 @@ scores["fine-tuned at rate 0.01"] = model.evaluate(*validation, verbose=0)[1]
 show_bars(scores, title="Hand signs, from 50 photos", label="validation accuracy")
 
 # %% [markdown]
-# With small steps, fine-tuning beats both the frozen backbone and the baseline. The gain is only a
-# few points, close to lesson 04's margin on 400 photos, so try another `seed` and see whether it
-# holds. With large steps, the model ends up far worse than frozen: they wrecked what ImageNet had
-# taught it. Losing old skills to new training is called **catastrophic forgetting**.
+# With small steps, fine-tuning beats both the frozen backbone and the baseline. The gain over
+# frozen is only a few points, close to the margin of error on 400 photos (lesson 04), so try
+# another `seed` and see whether it holds. With large steps, the model ends up far worse than
+# frozen: they wrecked what ImageNet had taught it. Losing old skills to new training is called
+# **catastrophic forgetting**.
 #
 # Fine-tuning does not always win. Hands on a plain background are simple, so with 600 photos a
 # small CNN passes 90% by itself, in [lesson 12](12_without_helpers.ipynb).
@@ -270,9 +273,9 @@ show_bars(scores, title="Hand signs, from 50 photos", label="validation accuracy
 # ### Exercise: did it really help?
 #
 # When two models are scored on the same photos, only the photos on which they differ matter. Say
-# fine-tuning *fixed* `f` of them and *broke* `b`. Luck alone seldom makes `f - b` larger than
-# $2\sqrt{f + b}$. Given two arrays of `True` and `False`, for which photos each model got right,
-# return whether the gain is larger than that.
+# fine-tuning *fixed* `f` of them (wrong before, right after) and *broke* `b` (the opposite). Luck
+# alone seldom makes `f - b` larger than $2\sqrt{f + b}$. Given two arrays of `True` and `False`,
+# for which photos each model got right, return whether the gain is larger than that.
 
 
 # %% tags=["exercise"]
@@ -294,8 +297,8 @@ check("09.really_helped", really_helped)
 #
 # **TensorFlow Hub**, now part of Kaggle Models, is another source of backbones. A Hub **module** is
 # a SavedModel, as in lesson 06, that takes pixels from 0 to 1 and lists its weights. So that we
-# need no download, this cell packs our own backbone as one. You will seldom need to write it.
-# (`lambda` writes a short function with no name.)
+# need no download, this cell packs our own backbone as one. Just run it: you will seldom need to
+# write such code. (`lambda` writes a short function with no name.)
 
 # %%
 model.set_weights(after_step_1)  # undo the damage

@@ -94,8 +94,8 @@ labels = labels_of(learning)
 # ## Features, and a quick head
 #
 # We will try two backbones. **MobileNet** is a small CNN made for phones. **DINOv2** is ten times
-# larger. It is a **transformer**: it cuts a photo into patches, and lets each patch draw on all the
-# others. The first run downloads 100 MB.
+# larger. It is a **transformer**: it cuts a photo into patches, and lets each patch use information
+# from all the others. The first run downloads 100 MB.
 #
 # Lesson 08 averaged each map to one number. Here we average each *quarter* of it, which keeps a
 # rough idea of where things are.
@@ -171,9 +171,9 @@ check("10.class_weights", class_weights)
 # %% [markdown]
 # ## A score that is true
 #
-# How can we test, if we learn from every photo? **Cross-validation** deals the photos into five
-# **folds**. Train a head on four and test it on the fifth, five times over. Every photo is tested
-# once, by a head that never saw it.
+# How can we test, if we learn from every photo? **Cross-validation** divides the photos into five
+# groups, called **folds**. Train a head on four and test it on the fifth, and do that five times.
+# Every photo is tested once, by a head that never saw it.
 
 # %%
 show_diagram("folds")
@@ -189,8 +189,9 @@ def cross_validate(rows, labels, folds, alpha):
 
 
 # %% [markdown]
-# There is a trap. People take several shots of one scene, or film it. Such photos are a **series**.
-# Let us fake some: 100 scenes of random numbers, five shots of each, and labels that mean nothing.
+# There is a trap. People take several shots (photos) of one scene, or film it. Such photos are a
+# **series**, or a **burst**. Let us fake some: 100 scenes of random numbers, five shots of each,
+# and two labels given at random.
 
 # %%
 rng = np.random.default_rng(seed)
@@ -202,7 +203,7 @@ coin = rng.integers(2, size=100)[scene]
 fake = {}
 for way, dealt in {"photo by photo": np.arange(500) % 5, "series by series": scene % 5}.items():
     fake[way] = np.mean(cross_validate(shots, coin, dealt, alpha=1).argmax(axis=1) == coin)
-show_bars(fake, title="Two ways to deal the folds, with nothing to learn", label="accuracy")
+show_bars(fake, title="Two ways to make the folds, with nothing to learn", label="accuracy")
 
 # %% [markdown]
 # Photo by photo, the score is perfect and false: the head recognises each scene from its other
@@ -285,11 +286,10 @@ if not problem:
     show_bars(bars, title="The trial: backbone, pooling, alpha", label="accuracy in five folds")
 
 # %% [markdown]
-# On the hand signs, MobileNet with the 2 x 2 grid wins, far ahead of DINOv2: it matters where the
-# fingers are. On
-# flowers or pets, DINOv2 wins.
+# On the hand signs, MobileNet with the 2 x 2 grid wins, far ahead of DINOv2. The grid helps, as it
+# matters where the fingers are. On flowers or pets, DINOv2 wins.
 #
-# A small model is faster on a phone, so we add one point to its score. But on very varied photos it
+# MobileNet is faster on a phone, so we add one point to its score. But on very varied photos it
 # cannot refuse unrelated pictures, which we need below. `can_refuse` tests that, and if it fails we
 # subtract five points instead.
 
@@ -353,14 +353,15 @@ if not problem:
     show_confusion(tf.math.confusion_matrix(labels, answers), classes, title="Five folds")
 
 # %% [markdown]
-# The hand signs score about 98%. On your photos, look for two classes that get mixed up: those need
-# more examples.
+# With four times the trial's photos, the hand signs score about 98%. On your photos, look for two
+# classes that get mixed up: those need more examples.
 #
 # ## Probabilities that you can believe
 #
 # A model is **calibrated** if, of the answers that it gives with 80% confidence, 80% are right. To
-# get there, divide the scores by a **temperature** before softmax. Below 1 it makes the model
-# bolder, and it never changes the winner. We take the one with the lowest loss in the five folds.
+# get there, divide the scores by a **temperature** before softmax. Below 1 it makes the model more
+# confident, and it never changes the winner. We take the one with the lowest loss in the five
+# folds.
 
 # %% tags=["recipe"]
 from scipy.special import softmax
@@ -396,9 +397,9 @@ show_images(pictures, captions, title="The worst answers", columns=3)
 
 # %% [markdown]
 # When a model that never saw a photo is *sure* that it belongs elsewhere, the label is often wrong.
-# Even this public data set has some: count the fingers above. Check these files, move any that
-# are misfiled, and run the lesson again. Do not delete photos for
-# being hard: that improves the score and not the model.
+# Even this public data set has some: compare these hands with the signs at the top of the lesson.
+# The next cell lists such files. Move any that are in the wrong folder, and run the lesson again.
+# Do not delete photos for being hard: that improves the score and not the model.
 
 # %% tags=["recipe"]
 usual = pd.Series(belief[answers == labels]).quantile(0.25)  # most right answers are this sure
@@ -462,8 +463,8 @@ heat = grad_cam(pixels)
 show_heat(pixels, heat, [classes[p.label] for p in chosen], title="Bright parts counted most")
 
 # %% [markdown]
-# The bright parts should be on the subject, here the hand. If they are on the table or the wall,
-# take more varied photos.
+# The map is rough, but its bright parts should be on or near the subject, here the hand. If they
+# are far away, on the table or the wall, take more varied photos.
 #
 # ### Exercise: test the explanation
 #
@@ -490,7 +491,7 @@ check("10.cover", cover)
 # Softmax shares 100% among the classes that it knows, even for a cup of coffee. But the features
 # can tell that a picture is strange. `find_familiar` averages groups of similar training photos
 # into a few **prototypes** per class. We measure a picture's similarity to the nearest one, as in
-# the exercise. `directions` turns features into rows of length 1.
+# the look-alikes exercise. `directions` turns features into rows of length 1.
 
 # %% tags=["recipe"]
 from course_utils.backbones.doubt import directions, find_familiar, with_refusal
@@ -518,15 +519,15 @@ plt.legend()
 plt.show()
 
 # %% [markdown]
-# The line is drawn below nearly all our own photos, and the strangers fall short of it.
-# `with_refusal` adds layers that do this same sum, and turn the probabilities down towards 0 below
-# the line. If they add up to less than 50%, the app says "none of these".
+# Nearly all our own photos are to the right of the line, and the three strangers are to the left.
+# `with_refusal` adds layers that measure this similarity, and turn the probabilities down towards 0
+# on the left. If they add up to less than 50%, the app says "none of these".
 #
 # ## Your app
 #
-# We join the head to the same `.tflite` that computed the features. So the app sees the very
-# features that we scored. Our score counts best guesses, including the few that the app will hold
-# back.
+# We join the head to the same `.tflite` that computed the features. So the app sees exactly the
+# features that we scored. Our score counts best guesses, including the few that the app will not
+# show.
 
 # %% tags=["recipe"]
 from course_utils.backbones.exporting import export_photo_model
@@ -585,8 +586,8 @@ colab.download(app)
 # - `shop_model`: a Keras model trained on the others. It takes pixels of 0 to 255.
 # - `estimate`: its accuracy on the held-back pictures.
 #
-# The pictures are in `images`, and their labels in `kinds`. To pass, the model must get **75%** of
-# new clothes right, and your estimate must be honest.
+# The pictures are in `images`, each of shape `(28, 28, 1)`. Their labels, 0 to 9, are in `kinds`.
+# To pass, the model must get **75%** of new clothes right, and your estimate must be honest.
 
 # %% tags=["exercise", "task"]
 (pieces, kinds), _ = clothes.train_and_validation()
@@ -617,7 +618,7 @@ check("10.bursts", held_back, shop_model, estimate)
 # **1. You took 30 photos of each plant in one burst, and get no score. What helps?**
 # - [ ] Longer bursts | They would still be one series each.
 # - [x] Photos from other days and places | Each is a new series, which can test the others.
-# - [ ] Dealing the folds photo by photo | You would get a score, but a false one.
+# - [ ] Making the folds photo by photo | You would get a score, but a false one.
 
 # %% [markdown] tags=["quiz"]
 # **2. Why look for wrong labels with the five folds, and not with the final head?**

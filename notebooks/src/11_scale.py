@@ -174,7 +174,8 @@ def rate(pipeline, seconds=1.0):
 
 
 # %% [markdown]
-# The naive pipeline reads one file after another, and handles one digit at a time.
+# The simplest, or **naive**, pipeline reads one file after another, and handles one digit at a
+# time.
 
 # %% tags=["pipelines"]
 steps = {"naive": tf.data.TFRecordDataset(files).map(parse).map(augment).batch(BATCH)}
@@ -201,7 +202,7 @@ parsed = records.batch(BATCH).map(parse, num_parallel_calls=AUTO)
 steps["+ parallel map"] = parsed.map(augment, num_parallel_calls=AUTO)
 
 # %% [markdown]
-# **Cache** remembers what passes through it, so that later epochs skip the steps above. It goes
+# **Cache** remembers what passes through it, so that later epochs skip the steps before it. It goes
 # *before* the augmentation, or every epoch would get the same "random" digits. Last, **prefetch**
 # prepares the next batches while the model is busy with this one.
 
@@ -218,10 +219,10 @@ show_bars(rates, title="Each change, added to those above", label="digits/second
 print(f"The last is {rates['+ prefetch'] / rates['naive']:.0f} times as fast as the first.")
 
 # %% [markdown]
-# The finished pipeline is several times as fast, and batching first multiplies the rate more than
-# any other change. The others fix problems that we barely have here: interleave helps with slow
-# disks, a cache saves costly steps such as decoding JPEGs, and prefetch needs a model
-# to work beside.
+# Your rates depend on your computer, and on what else it is doing. On ours, the finished pipeline
+# is several times as fast, and batching first multiplies the rate more than any other change. The
+# others fix problems that we barely have here: interleave helps with slow disks, a cache saves
+# costly steps such as decoding JPEGs, and prefetch needs a model to work beside.
 #
 # ### Exercise: where does the cache go?
 #
@@ -238,7 +239,7 @@ def load_once(data, load, distort):
 
 
 check("11.load_once", load_once)
-# hint: You need `map` twice and `cache` once. Steps above the cache run in the first epoch only.
+# hint: You need `map` twice and `cache` once. Steps before the cache run in the first epoch only.
 # hint: Begin with `data.map(load).cache()`.
 
 # %% [markdown]
@@ -450,9 +451,10 @@ print(f"Validation accuracy after one epoch: {mirrored_accuracy:.1%}")
 #
 # ### Exercise: one replica's share of the loss
 #
-# TensorFlow's all-reduce *adds* the gradients. So the losses must add up to the mean loss of the
-# whole global batch, even when one replica gets fewer examples. Given one replica's losses, one for
-# each of its examples, return its share.
+# We want the average gradient, as in the picture, but TensorFlow's all-reduce only *adds*. So the
+# replicas' losses must add up to the mean loss of the whole global batch, even when one replica
+# gets fewer examples. `losses` holds one replica's loss for each of its examples, and
+# `global_batch` is the number of examples on all replicas together. Return this replica's share.
 
 
 # %% tags=["exercise"]
@@ -464,7 +466,8 @@ def replica_loss(losses, global_batch):
 
 check("11.replica_loss", replica_loss)
 # hint: If two replicas each returned their own mean, what would the two add up to?
-# hint: The whole batch's mean is the sum of all losses over `global_batch`. Do your part of that.
+# hint: The whole batch's mean is the sum of all losses, divided by `global_batch`. Do the same with
+#   this replica's losses.
 
 # %% [markdown]
 # With that one change, a training step is what you did by hand in lesson 03: predict under a
@@ -683,7 +686,8 @@ check("11.from_shards", clothes_model)
 # hint: `interleave` with `cycle_length=10` takes a record from every shard in turn. Shuffle the
 #   records after that, and before `batch`.
 # hint: One convolution with 32 filters is enough. If your pipeline repeats, give `fit` a
-#   `steps_per_epoch`. About 600 batches of 64 will do.
+#   `steps_per_epoch`. About 600 batches of 64 are enough. If it does not repeat, Keras may warn
+#   that the input "ran out of data", which does no harm.
 
 # %% tags=["results"]
 from course_utils.runtime import record

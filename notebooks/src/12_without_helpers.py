@@ -340,10 +340,10 @@ print(f"With its preprocessing: {scores['backbone']:.1%}")
 # %%
 only_resize = layers.Resizing(96, 96)
 unprepared = features(validation, only_resize)
-loss, scores["backbone, forgotten in use"] = head.evaluate(unprepared, verbose=0)
+loss, scores["preprocessing forgotten in use"] = head.evaluate(unprepared, verbose=0)
 
 careless_head = trained_head(features(training, only_resize))
-loss, scores["backbone, always forgotten"] = careless_head.evaluate(unprepared, verbose=0)
+loss, scores["preprocessing always forgotten"] = careless_head.evaluate(unprepared, verbose=0)
 
 # %%
 figure, axis = plt.subplots(figsize=(6, 2.6), layout="constrained")
@@ -353,10 +353,11 @@ axis.invert_yaxis()
 plt.show()
 
 # %% [markdown]
-# Neither mistake gave an error message. Forgetting in use ruins the model. Forgetting from the
-# start is harder to notice: the model learns, but makes many more mistakes than it should. To be
-# safe, make the preprocessing a layer of the model that you save. The models in
-# `keras.applications` have the same trap, and each family has its own `preprocess_input` function.
+# The last two bars are these mistakes, and neither gave an error message. Forgetting in use ruins
+# the model. Forgetting from the start is harder to notice: the model learns, but makes many more
+# mistakes than it should. To be safe, make the preprocessing a layer of the model that you save.
+# The models in `keras.applications` have the same trap, and each family has its own
+# `preprocess_input` function.
 
 # %%
 whole = keras.Sequential([keras.Input((48, 48, 3)), preprocessing, backbone, head])
@@ -420,8 +421,8 @@ print(f"The model says {answer} ({probabilities.max():.1%}). The folder says {fi
 #
 # ### Exercise: the best three
 #
-# Given one photo's logits and the class names, return the three likeliest classes as a list of
-# `(name, probability)` pairs, the likeliest first.
+# Given one photo's logits, as a NumPy array, and the class names, return the three likeliest
+# classes as a list of `(name, probability)` pairs, the likeliest first.
 
 
 # %% tags=["exercise"]
@@ -434,7 +435,8 @@ def best_three(logits, names):
 
 check("12.best_three", best_three)
 # hint: Apply softmax to all the logits first, and then choose three.
-# hint: `argsort()` gives the positions from the smallest to the largest. `[::-1]` reverses them.
+# hint: `argsort()` gives the positions from the smallest to the largest, and `[::-1]` reverses
+#   them. It needs a NumPy array, so use `tf.nn.softmax(logits).numpy()`.
 
 # %% [markdown]
 # ## Your turn: from a folder to a saved model
@@ -477,7 +479,7 @@ check("12.from_folder", clothes_file, clothes_names)
 #   `image_size=(28, 28)`. Otherwise it makes colour pictures of 256 by 256. Set aside 0.1, and not
 #   0.7.
 # hint: `Rescaling`, one convolution with 32 filters, pooling, `Flatten` and a dense layer are
-#   enough. Train for about six epochs.
+#   enough. Train for about six epochs with `Adam(0.003)`, or twelve with plain `"adam"`.
 # hint: Save with `ModelCheckpoint(clothes_file, ...)`, or with `.save(clothes_file)` after `fit`.
 #   Take the names from the data set's `class_names`.
 

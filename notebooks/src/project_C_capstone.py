@@ -4,8 +4,9 @@
 # Choose something that you, or someone you know, would like a phone to recognise. Collect the
 # photos, build the model, put it in an app, and say honestly how well it works.
 #
-# **You will** do the whole job alone. There is no recipe, only five milestones, each with a check,
-# and a rubric. Add as many cells as you like. Open a hint only after you have tried.
+# **You will** do the whole job alone. There is no recipe, only five steps, called milestones, each
+# with a check. At the end is a **rubric**: a table for scoring your work. Add as many cells as you
+# like. Open a hint only after you have tried.
 #
 # **Time:** about four hours, on at least two days.
 #
@@ -38,7 +39,7 @@ import numpy as np
 from keras import layers
 from scipy.stats import binomtest
 
-from course_utils.backbones import cached_features, load_backbone
+from course_utils.backbones import BACKBONES, cached_features, load_backbone
 from course_utils.backbones.doubt import add_doubt
 from course_utils.backbones.exporting import export_photo_model
 from course_utils.data import hand_signs
@@ -74,9 +75,10 @@ folder = colab.locate(photos or hand_signs.FOLDER)
 #
 # ## Milestone 1: collect
 #
-# Take the photos for training on one day, in `train/CLASS`. On another day, somewhere else, take at
-# least five more of each class, in `test/CLASS`. Better still, ask someone else to take them. That
-# is your **field test**: a test in the conditions of real use.
+# Take the photos for training on one day, in a folder for each class, such as `train/apple`. On
+# another day, somewhere else, take at least five more of each class, in folders such as
+# `test/apple`. Better still, ask someone else to take them. That is your **field test**: a test in
+# the conditions of real use. Put `train` and `test` in one folder, and give its path as `photos`.
 #
 # Read the folder into `album`, and look at some of the photos.
 
@@ -102,7 +104,8 @@ check("C.collection", album)
 # you. Then leave the field test alone until the end.
 #
 # With the hand signs, think of each student as a scene. A student's ten photos have neighbouring
-# file numbers.
+# file numbers. The hand signs have no test folder, so take all three lists from
+# `album.for_learning`.
 
 # %% tags=["exercise", "task"]
 # <solution>
@@ -122,7 +125,7 @@ check("C.split", train_photos, val_photos, field_photos)
 # hint: A camera numbers its photos in order, so shots of one scene are neighbours. Cut the list of
 #   each class, and do not shuffle it. Or use `find_series`, as in lesson 10.
 # hint: `album.given_test` is your test folder, and `album.for_learning` is the rest. Each photo has
-#   a `.path` and a `.label`.
+#   a `.path` and a `.label`, which is its class's position in `album.classes`.
 
 # %% [markdown]
 # ## Milestone 3: train
@@ -143,10 +146,10 @@ check("C.split", train_photos, val_photos, field_photos)
 
 # %% tags=["exercise", "task"]
 # <solution>
-backbone = load_backbone("resnet-18", 128)
+backbone, precision = load_backbone("resnet-18", 128), BACKBONES["resnet-18"].precision
 extractor = keras.Sequential([backbone, layers.AveragePooling2D(2)])
-training = cached_features(extractor, train_photos, "dynamic"), labels_of(train_photos)
-validation = cached_features(extractor, val_photos, "dynamic"), labels_of(val_photos)
+training = cached_features(extractor, train_photos, precision), labels_of(train_photos)
+validation = cached_features(extractor, val_photos, precision), labels_of(val_photos)
 head = keras.Sequential([keras.Input(extractor.output_shape[1:]), layers.Flatten()])
 head.add(layers.Dropout(0.2))
 head.add(layers.Dense(len(album.classes), activation="softmax", kernel_initializer="zeros"))
@@ -158,7 +161,7 @@ model = keras.Sequential([keras.Input((128, 128, 3)), extractor, head])
 check("C.model", model, train_photos, val_photos)
 # hint: Start from lesson 08: a frozen backbone, its features, and one dense layer.
 # hint: If the shape or the position of a thing matters, keep a 2 x 2 grid of features, as in lesson
-#   10. Then join the extractor and the head in one `Sequential`.
+#   10, and put `Flatten` in the head. Then join the extractor and the head in one `Sequential`.
 
 # %% [markdown]
 # ## Milestone 4: export
@@ -172,7 +175,7 @@ check("C.model", model, train_photos, val_photos)
 # %% tags=["exercise", "task"]
 # <solution>
 careful = add_doubt(head, training, validation)
-exported, tflite = export_photo_model(extractor, careful, album.classes, "dynamic")
+exported, tflite = export_photo_model(extractor, careful, album.classes, precision)
 bundle = save_bundle("capstone", exported, tflite, album.classes, {})
 app = write_app(bundle, run.output / "capstone-app")
 # </solution>
@@ -202,8 +205,11 @@ interval = binomtest(right.sum(), len(right)).proportion_ci(method="wilson")
 # </solution>
 
 check("C.report", accuracy, interval, bundle, field_photos)
-# hint: `Classifier(bundle).classify(open_image(path)).label` is the app's answer, or `None`.
-# hint: Lesson 04 has the interval.
+# hint: `Classifier(bundle).classify(open_image(path)).label` is the app's answer: a class's name,
+#   or `None`. A photo's `.label` is a number, so compare the answer with
+#   `album.classes[photo.label]`.
+# hint: Lesson 08 finds the interval with `binomtest`, under "The test, once". `interval` is the
+#   pair `(low, high)`.
 
 # %% [markdown]
 # A **model card** is a short page that goes with a model, for people who did not build it. Write

@@ -29,7 +29,7 @@ MISTAKES = {
         "nearest = lambda f, new: np.linalg.norm(f - new, axis=1).argmax()": "farthest",
         "nearest = lambda f, new: abs(f[:, 0] - new[0]).argmin()": "one column",
         "nearest = lambda f, new: abs(f[:, 1] - new[1]).argmin()": "every feature",
-        "nearest = lambda f, new: abs(f - new).sum(1).argmin()": "in place of `abs`",
+        "nearest = lambda f, new: abs(f - new).sum(1).argmin()": "instead of using `abs`",
         "nearest = lambda f, new: np.linalg.norm(f - new).argmin()": "added into one",
         "nearest = lambda f, new: np.linalg.norm(f - new, axis=0).argmin()": "columns, not rows",
         "nearest = lambda f, new: np.linalg.norm(f - new, axis=1).min()": "a distance",

@@ -15,7 +15,7 @@ MISTAKES = {
     "10.class_weights": {
         "class_weights = lambda y: dict(enumerate(np.bincount(y) / len(y)))": "rare class",
         "class_weights = lambda y: dict(enumerate(1 / np.bincount(y)))": "average photo",
-        "class_weights = lambda y: dict(enumerate(30 / np.bincount(y)))": "average photo",
+        "class_weights = lambda y: dict(enumerate(30 / np.bincount(y)))": "should add up to",
         "class_weights = lambda y: len(y) / np.bincount(y)": "dictionary",
     },
     "10.near_copies": {

@@ -33,7 +33,7 @@ MISTAKES = {
     "11.shard_count": {
         "shard_count = lambda mb, n: int(np.ceil(mb / 100))": "divided equally",
         "shard_count = lambda mb, n: mb // 100 // n * n": "over 100 MB",
-        "shard_count = lambda mb, n: (mb // 100 // n + 1) * n": "fewer would do",
+        "shard_count = lambda mb, n: (mb // 100 // n + 1) * n": "fewer would be enough",
         "shard_count = lambda mb, n: mb / 100": "whole number",
     },
     "11.load_once": {
@@ -41,6 +41,8 @@ MISTAKES = {
         "load_once = lambda d, load, distort: d.cache().map(load).map(distort)": "ran again",
         "load_once = lambda d, load, distort: d.map(load).cache()": "`distort` never ran",
         "load_once = lambda d, load, distort: d.map(distort).map(load)": "`load` first",
+        "load_once = lambda d, load, distort: distort(load(d).cache())": "not a pipeline",
+        "load_once = lambda d, load, distort: distort(d.map(load).cache())": "not a pipeline",
         LOAD_ONCE + ".repeat()": "`repeat`",
         LOAD_ONCE + ".repeat(2)": "`repeat`",
         LOAD_ONCE + ".batch(3)": "`batch`",

@@ -34,6 +34,9 @@ SOFTMAX = "tf.nn.softmax(x).numpy()"
 MISTAKES = {
     "12.broken_files": {
         FINDER.format(good="found.append(file)", bad="pass"): "good photo",
+        FINDER.format(good="pass", bad="found.append(file)").replace(
+            "file.read_bytes()", "str(file)"
+        ): "not its name",
         FINDER.format(good="pass", bad="return [file]"): "1 of 3",
         FINDER.format(good="pass", bad="return file"): "Return a list",
         "broken_files = lambda files: [f for f in files if f.stat().st_size < 9]": "2 of 3",
@@ -48,7 +51,7 @@ MISTAKES = {
     "12.from_folder": {
         "clothes_names = ['bag']": "Nothing is saved",
         saved(names="list(range(10))", epochs=0): "subfolders",
-        saved(names="sorted(data.class_names, key=str.lower)"): "another order",
+        saved(names="sorted(data.class_names, key=str.lower)"): "not in the order",
         saved(epochs=0): "not trained",
         saved(last="10, 'softmax'", epochs=0): "output layer",
         saved(then=".map(lambda x, y: (x / 255, y)).cache()", epochs=8): "scaled twice",
@@ -60,7 +63,7 @@ MISTAKES = {
 def check_quick_run(r, folder):
     [results] = folder.glob("experiment-*")
     assert json.loads((results / "class_names.json").read_text()) == list("0123456789")
-    assert r.scores["backbone"] > 2 * r.scores["backbone, forgotten in use"]
+    assert r.scores["backbone"] > 2 * r.scores["preprocessing forgotten in use"]
     assert r.plain["accuracy"][-1] > 0.8
 
 
@@ -75,8 +78,8 @@ def claims(r):
         and gaps[0] > 0.05,
         "the gap between the curves closes": gaps[1] < gaps[0] / 2,
         "more than a third of the mistakes": errors["augmented"] < errors["plain"] * 2 / 3,
-        "Forgetting in use ruins": r.scores["backbone, forgotten in use"] < 0.4,
-        "many more mistakes": errors["backbone, always forgotten"] > 1.3 * errors["backbone"],
+        "Forgetting in use ruins": r.scores["preprocessing forgotten in use"] < 0.4,
+        "many more mistakes": errors["preprocessing always forgotten"] > 1.3 * errors["backbone"],
         "beats the frozen backbone": r.scores["augmented"] > r.scores["backbone"],
         "over 90%": r.test_accuracy > 0.9,
         "some are below zero": r.lowest_logit < 0,

@@ -18,6 +18,9 @@ SAVED = f"""{UNTRAINED}
 from course_utils.export.convert import to_tflite
 def save(): return save_bundle("mistake", model, to_tflite(model), hand_signs.LABELS, {{}})
 """
+ALWAYS_ZERO = f"""{SAVED}
+model.set_weights([0 * model.get_weights()[0], 9 * np.eye(10)[0]])
+"""
 MISTAKES = {
     "C.collection": {
         "album = hand_signs.FOLDER": "read_photos",
@@ -26,6 +29,7 @@ MISTAKES = {
     },
     "C.split": {
         f"{SIGNS}val_photos = field_photos": "leak",
+        f"{SIGNS}field_photos = []": "is empty",
         f"{SIGNS}val_photos = files": "not of paths",
         f"{SIGNS}val_photos = [p for p in val_photos if p.label]": "every class",
         f"{SIGNS}val_photos = [Photo(p.path, p.name, p.label, p.digest * 2) for p in signs]": (
@@ -43,7 +47,8 @@ MISTAKES = {
     "C.report": {
         f"{SAVED}bundle, accuracy, interval = save(), 95, (90, 99)": "from 0 to 1",
         f"{SAVED}bundle, accuracy, interval = save(), 0.9, (0.8, 0.95)": "Score the file",
-        f"{SAVED}bundle, accuracy, interval = save(), 0, 0.05": "low and high",
+        f"{ALWAYS_ZERO}bundle, accuracy, interval = save(), 0, (0, 0.04)": "name with a number",
+        f"{ALWAYS_ZERO}bundle, accuracy, interval = save(), 0.1, 0.05": "low and high",
     },
 }
 
