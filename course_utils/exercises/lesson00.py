@@ -13,6 +13,7 @@ def count_mistakes(answer: Any) -> str:
         labels = rng.integers(0, 10, count)
         answers = (labels + rng.integers(1, 10, count) * (rng.permutation(count) < mistakes)) % 10
         got = answer(answers.copy(), labels.copy())
+        require(not callable(got), "The brackets are missing: write `.sum()`, and not `.sum`.")
         require(np.ndim(got) == 0, "That is a whole array. Add it up to get one number.")
         require(got != count - mistakes, "That counts the right answers, not the wrong ones.")
         require(not 0 < got < 1, "That is a fraction. Count the mistakes with `.sum()`.")

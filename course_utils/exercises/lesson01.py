@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from course_utils.exercises.checking import require
+from course_utils.exercises.checking import Wrong, require
 
 _ENDLESS = -1  # tf.data.INFINITE_CARDINALITY
 
@@ -15,6 +15,11 @@ def average_of(answer: Any) -> str:
         images = rng.integers(0, 256, (count, side, side), np.uint8)
         labels = rng.permutation(count) % 4
         got, chosen = np.asarray(answer(images.copy(), labels, digit)), images[labels == digit]
+        require(
+            got.shape != (side,) or not np.allclose(got, images[digit].mean(axis=0)),
+            "`images[digit]` is one image, chosen by its position. Choose by label, with the mask "
+            "`labels == digit`.",
+        )
         require(
             got.shape == (side, side),
             f"The shape is {got.shape}, and should be that of one image, {(side, side)}. "
@@ -60,7 +65,10 @@ def split(answer: Any) -> str:
             abs(len(training) - 0.8 * count) < 1 and len(training) + len(validation) == count,
             f"Of {count}, you put {len(training)} in training and {len(validation)} in validation.",
         )
-        require(not {*training} & {*validation}, "Some examples are in both sets: that is a leak.")
+        require(
+            not {*training} & {*validation},
+            "Some examples are in both sets. Shuffle only once, and cut that one array in two.",
+        )
         require({*training, *validation} == {*range(count)}, "Use every position exactly once.")
         require(
             min(validation) < count / 2 < max(validation),
@@ -86,7 +94,15 @@ def _epoch(pipeline: Any, count: int) -> list[Any]:
 def make_batches(answer: Any) -> str:
     for count, size in ((60, 10), (96, 8), (203, 25)):
         labels = np.arange(count)
-        pipeline = answer(np.tile(labels[:, None, None], (1, 28, 28)), labels, size)
+        try:
+            pipeline = answer(np.tile(labels[:, None, None], (1, 28, 28)), labels, size)
+        except Wrong as error:
+            require(
+                "truth value" not in str(error),  # TensorFlow took the labels for its `name`
+                "`from_tensor_slices` takes one pair, so it needs double brackets: "
+                "`from_tensor_slices((images, labels))`.",
+            )
+            raise
         require(hasattr(pipeline, "as_numpy_iterator"), "Return a tf.data pipeline.")
         first, second = _epoch(pipeline, count), _epoch(pipeline, count)
         require(

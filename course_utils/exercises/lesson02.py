@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from course_utils.data import clothes
-from course_utils.exercises.checking import require
+from course_utils.data import clothes, mnist
+from course_utils.data.arrays import Labelled
+from course_utils.exercises.checking import Wrong, require
 from course_utils.exercises.models import (
+    accuracy_of,
     all_layers,
     require_accuracy,
     require_classifier,
@@ -22,7 +24,7 @@ def softmax(answer: Any) -> str:
         require(not np.allclose(got, powers), "They must add up to 1. Divide them by their total.")
         require(
             not np.allclose(got, powers / sum(logits)),
-            "Divide by the total of the powers, and not of the logits.",
+            "Divide by the sum of `np.exp(logits)`, and not by the sum of the logits.",
         )
         require(
             np.allclose(got, powers / powers.sum()),
@@ -54,7 +56,8 @@ def conv_parameters(answer: Any) -> str:
         require(got != count - filters, "You have the weights. Each filter also has a bias.")
         require(
             got == count,
-            f"{filters} filters of size {size} on {channels} channels have {count}, not {got}.",
+            f"`conv_parameters({channels}, {filters}, {size})` should be {count}, not {got}. Each "
+            f"filter has {size} × {size} weights for every channel, and only one bias.",
         )
     return "The image's size does not matter, which is why convolutions have so few parameters."
 
@@ -78,11 +81,27 @@ def my_model(answer: Any) -> str:
     return f"A working CNN with {count:,} parameters."
 
 
+def require_clothes_accuracy(model: Any, training: Labelled, mark: float, *advice: str) -> float:
+    """For a lesson that still holds digits, which a copied `fit` line trains on with no error."""
+    require_model(model)
+    try:
+        return require_accuracy(model, training, clothes.held_out(), mark, *advice)
+    except Wrong:
+        if model.input_shape[1:] == (28, 28, 1) and model.output_shape[1:] == (10,):
+            digits, labels = mnist.train_and_validation()[1]
+            require(
+                accuracy_of(model, digits[:200], labels[:200]) < 0.5,
+                "It has learned digits, and not clothes. Build it again, and give `fit` "
+                "`x_train` and `y_train`.",
+            )
+        raise
+
+
 def clothes_cnn(answer: Any) -> str:
     require_model(answer)
     require(
         any("Conv" in type(layer).__name__ for layer in all_layers(answer)),
         "It has no convolution, so it is not a CNN. Add a `layers.Conv2D`.",
     )
-    accuracy = require_accuracy(answer, clothes.train_and_validation()[0], clothes.held_out(), 0.84)
+    accuracy = require_clothes_accuracy(answer, clothes.train_and_validation()[0], 0.84)
     return f"{accuracy:.1%} of the held-out pictures, with a network that you built and trained."

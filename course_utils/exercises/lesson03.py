@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from course_utils.data import clothes
-from course_utils.exercises.checking import require
-from course_utils.exercises.models import require_accuracy
+from course_utils.exercises.checking import Wrong, require
+from course_utils.exercises.lesson02 import require_clothes_accuracy
 
 
 def cross_entropy(answer: Any) -> str:
@@ -21,6 +21,11 @@ def cross_entropy(answer: Any) -> str:
         require(not np.isclose(got, count * wanted), "That is the sum. Take the mean.")
         require(
             not np.isclose(got, -np.log(of_true_label.mean())), "Take logs first, then the mean."
+        )
+        require(
+            not np.isclose(got, -np.log(probabilities[:, labels]).mean()),
+            "`[:, labels]` takes every label's column from every row. To take one number from "
+            "each row, put `np.arange(len(labels))` in place of the `:`.",
         )
         require(
             not np.isclose(got * np.log([2, 10]), wanted).any(), "Use `np.log`, the natural log."
@@ -48,7 +53,12 @@ def stopping_epoch(answer: Any) -> str:
         ([0.3, 0.4, 0.5, 0.4, 0.6, 0.7, 0.2], 4, 5, "The first epoch can be the best."),
     ]
     for losses, patience, wanted, why in cases:
-        got = answer(losses, patience)
+        try:
+            got = answer(losses, patience)
+        except Wrong as error:
+            if wanted < len(losses):
+                raise
+            raise Wrong(f"{error} It was given {losses} with patience {patience}. {why}") from error
         if got == wanted - 1:
             why = "You are one short. Epochs are counted from 1."
         require(
@@ -74,13 +84,13 @@ def my_rate(answer: Any) -> str:
 
 
 def careful(answer: Any) -> str:
-    accuracy = require_accuracy(
+    accuracy = require_clothes_accuracy(
         answer,
         clothes.with_wrong_labels()[0],
-        clothes.held_out(),
         0.76,
         "Look at the validation curve. If it was still rising, train for longer. If it had begun "
-        "to fall, the model is overfitting: use dropout and `EarlyStopping`.",
+        "to fall, the model is overfitting: use dropout and `EarlyStopping`. If it stayed near "
+        "10%, check that `validation_data` is `(x_val, y_val)`.",
         "Use dropout, and `EarlyStopping` with `restore_best_weights=True`.",
     )
     return f"{accuracy:.1%}, though only 70% of its training labels were right."

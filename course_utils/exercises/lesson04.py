@@ -42,7 +42,8 @@ def balanced_accuracy(answer: Any) -> str:
         )
         require(
             np.isclose(got, recalls.mean()),
-            f"The mean of the recalls {recalls} is {recalls.mean():.3f}, not {got:.3f}.",
+            f"The mean of the recalls {recalls} is {recalls.mean():.3f}, not {got:.3f}. "
+            "Work them out from the function's own `confusion`.",
         )
     return "On one of the check's matrices, plain accuracy is 92% and balanced accuracy only 47%."
 
@@ -58,7 +59,8 @@ def when_sure(answer: Any) -> str:
         require(got[0] <= 1, "Return the share kept, from 0 to 1, and not the count.")
         require(
             np.isclose(got[0], wanted[0]),
-            f"{kept} of 8 are at or above {threshold}; you kept {got[0]:.0%}.",
+            f"{kept} of 8 are at or above {threshold}; you kept {got[0]:.0%}. Take each "
+            "row's largest number from the function's own `probabilities`, and compare with `>=`.",
         )
         require(
             np.isclose(got[1], wanted[1]),

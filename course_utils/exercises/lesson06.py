@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from course_utils.data import clothes, mnist
-from course_utils.exercises.checking import require
+from course_utils.exercises.checking import Wrong, require
 from course_utils.exercises.files import open_file, require_file_accuracy
 from course_utils.export.bundle import open_bundle
 from course_utils.export.convert import to_tflite
@@ -17,7 +17,14 @@ def read_digit(answer: Any) -> str:
     content = _reference_tflite()
     images = mnist.train_and_validation()[1][0][:10]
     interpreter = load_interpreter(content)
-    got = [answer(interpreter, image) for image in images]
+    try:
+        got = [answer(interpreter, image) for image in images]
+    except Wrong as error:
+        require(
+            "Dimension mismatch" not in str(error),
+            "The interpreter wants a batch of one image, (1, 28, 28, 1). Use `image[None]`.",
+        )
+        raise
     require(
         np.size(got[0]) == 1, "That is all ten probabilities. Return the position of the largest."
     )
@@ -50,9 +57,10 @@ def quantise(answer: Any) -> str:
             not np.allclose(got, stored), "Those are the stored steps. Multiply by the step again."
         )
         require(
-            np.allclose(got, stored * largest / steps),
+            np.allclose(got, stored * largest / steps, atol=1e-4),  # the lesson prints 4 decimals
             f"With {bits} bits, each weight should go to the nearest multiple of "
-            f"{largest / steps:.4f}: `np.abs(weights).max()`, divided by {steps}.",
+            f"{largest / steps:.4f}: `np.abs(weights).max()`, divided by {steps}. "
+            f"In Python that number is `2 ** {bits - 1} - 1`, with `**` and not `^`.",
         )
     return "No weight moves by more than half a step."
 
@@ -79,6 +87,12 @@ def agreement(answer: Any) -> str:
 
 def small_file(answer: Any) -> str:
     model = open_file(answer, (28, 28, 1), 10)
+    digits, labels = mnist.train_and_validation()[1]
+    require(
+        np.mean(model.predict(digits[:200]).argmax(axis=1) == labels[:200]) < 0.5,
+        "That file reads digits, and not clothes. Train a new model on `x_train` and `y_train`, "
+        "export it, and convert its folder.",
+    )
     require(
         len(answer) <= 40_000,
         f"The file has {len(answer):,} bytes, and must fit in 40,000. Quantise it if you have not. "

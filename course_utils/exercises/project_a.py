@@ -19,7 +19,11 @@ def split(x_train: Any, y_train: Any, x_val: Any, y_val: Any) -> str:
     parts = []
     for name, x, y in (("train", x_train, y_train), ("val", x_val, y_val)):
         shape = np.shape(x)
-        require(shape[1:] == (28, 28, 1), f"`x_{name}` has the shape {shape}, not (n, 28, 28, 1).")
+        require(
+            shape[1:] == (28, 28, 1),
+            f"`x_{name}` has the shape {shape}, not (n, 28, 28, 1). "
+            "`images[..., None]` adds the channel axis.",
+        )
         require(np.max(x) > 1, "Keep the pixels from 0 to 255. The model will scale them itself.")
         require(np.shape(y) == shape[:1], f"`y_{name}` should hold one whole number per picture.")
         pictures = [image.tobytes() for image in np.asarray(x, np.uint8)]

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from course_utils.data import clothes
-from course_utils.exercises.checking import require
+from course_utils.exercises.checking import Wrong, require
 from course_utils.exercises.models import require_accuracy
 
 # What each fault looks like, to tell someone who names it where it is not.
@@ -24,7 +24,7 @@ SYMPTOMS = {
 
 
 def _require_diagnosis(given: Any, fault: str) -> None:
-    name = str(given).strip().lower()
+    name = str(given).strip().lower().replace("_", " ")
     require(name in SYMPTOMS, f"`fault` should be one of these names: {', '.join(SYMPTOMS)}.")
     require(name == fault, f'It is not "{name}" here. That fault {SYMPTOMS[name]}.')
 
@@ -36,7 +36,13 @@ def _repaired(model: Any, advice: str = "Train it as the healthy run does.") -> 
 
 def case_1(fault: Any, model: Any) -> str:
     _require_diagnosis(fault, "learning rate")
-    repaired = _repaired(model, "Try the learning rate in steps of ten: 0.01, 0.001, 0.0001.")
+    try:
+        repaired = _repaired(model, "Try the learning rate in steps of ten: 0.01, 0.001, 0.0001.")
+    except Wrong as error:
+        raise Wrong(
+            f"{error} If you trained `patient` again, start from a new `network()` instead: "
+            "the large steps have ruined its weights."
+        ) from error
     return f"{repaired} A loss that jumps up means that the steps are too large."
 
 
@@ -52,7 +58,17 @@ def case_3(fault: Any, model: Any) -> str:
 
 def case_4(fault: Any, model: Any) -> str:
     _require_diagnosis(fault, "sorted data")
-    repaired = _repaired(model, "Has it seen every class? Shuffle before `fit` cuts the arrays.")
+    try:
+        repaired = _repaired(
+            model, "Has it seen every class? Shuffle before `fit` cuts the arrays."
+        )
+    except Wrong as error:
+        if "guessing" not in str(error):
+            raise
+        raise Wrong(
+            "It does little better than guessing. Do the images still match their labels? Make "
+            "one shuffled array of positions, and use it for both."
+        ) from error
     return f"{repaired} Shuffle before you split."
 
 
@@ -76,7 +92,8 @@ def case_5(fault: Any, answers_and_labels: Callable[..., Any]) -> str:
         require(
             answers.shape == truth.shape == (count,),
             f"For {count} pictures, each array should hold {count} whole numbers. "
-            f"Their shapes are {answers.shape} and {truth.shape}.",
+            f"Their shapes are {answers.shape} and {truth.shape}. Go through all of the "
+            "function's own `batches`, and join the pieces with `np.concatenate`.",
         )
         pairs = sorted(zip(answers, truth, strict=True))
         require(

@@ -2,7 +2,8 @@ MISTAKES = {
     "00.count_mistakes": {
         "count_mistakes = lambda a, b: (a == b).sum()": "right answers",
         "count_mistakes = lambda a, b: a != b": "whole array",
-        "count_mistakes = lambda a, b: (a != b).mean()": "a share",
+        "count_mistakes = lambda a, b: (a != b).mean()": "a fraction",
+        "count_mistakes = lambda a, b: (a != b).sum": "brackets",
         "count_mistakes = lambda a, b: (a > b).sum()": "mistakes, not",
         "def count_mistakes(a, b): (a != b).sum()": "`return` missing",
     }

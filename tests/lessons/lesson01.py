@@ -4,6 +4,7 @@ MISTAKES = {
         "average_of = lambda x, y, d: x[y == d].mean()": "one image",
         "average_of = lambda x, y, d: x.mean(axis=0)": "all the images",
         "average_of = lambda x, y, d: x[y == 3].mean(axis=0)": "right images",
+        "average_of = lambda x, y, d: x[d].mean(axis=0)": "by its position",
     },
     "01.prepare": {
         "prepare = lambda x: x[..., None] / 255": "float64",
@@ -14,15 +15,16 @@ MISTAKES = {
     "01.split": {
         "split = lambda n: (np.arange(n)[: n * 4 // 5], np.arange(n)[n * 4 // 5 :])": "one end",
         "p = np.random.default_rng(0).permutation\n"
-        "split = lambda n: (p(n)[: n * 4 // 5], p(n)[n * 4 // 5 :])": "leak",
+        "split = lambda n: (p(n)[: n * 4 // 5], p(n)[n * 4 // 5 :])": "only once",
         "split = lambda n: np.split(np.random.permutation(n), [n * 4 // 5])": "changes each time",
         "split = lambda n: ([i for i in range(n) if i % 5], range(0, n, 5))": "regular pattern",
         "split = lambda n: np.split(np.random.permutation(n), [n // 5])": "Swap",
     },
     "01.make_batches": {
+        f"{PAIRS.replace('((x, y))', '(x, y)')}.shuffle(999).batch(n)": "double brackets",
         f"{PAIRS}.batch(n).shuffle(99)": "Shuffle before",
         f"{PAIRS}.shuffle(99)": "should hold 10",
-        f"{PAIRS}.shuffle(n).batch(n)": "whole count",
+        f"{PAIRS}.shuffle(n).batch(n)": "number of examples",
         f"{PAIRS}.shuffle(999).batch(10)": "should hold 8",
         f"{PAIRS}.shuffle(999).batch(n).repeat()": "never ends",
         f"{PAIRS}.shuffle(999).batch(n, drop_remainder=True)": "shorter batch",

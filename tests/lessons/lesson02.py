@@ -12,11 +12,12 @@ MISTAKES = {
     "02.softmax": {
         "softmax = lambda x: np.exp(x)": "add up to 1",
         "softmax = lambda x: x / x.sum()": "np.exp",
-        "softmax = lambda x: np.exp(x) / x.sum()": "total of the powers",
+        "softmax = lambda x: np.exp(x) / x.sum()": "sum of `np.exp(logits)`",
     },
     "02.clothes_cnn": {
         trained("clothes_cnn", fit=None): "not trained",
         trained("clothes_cnn"): "more epochs",
+        trained("clothes_cnn", fit="*mnist.train_and_validation(2000)[0]"): "learned digits",
         trained("clothes_cnn", "layers.Flatten()", fit=None): "no convolution",
     },
     "02.left_edge": {
@@ -26,8 +27,8 @@ MISTAKES = {
     },
     "02.conv_parameters": {
         "conv_parameters = lambda c, f, s: s * s * c * f": "bias",
-        "conv_parameters = lambda c, f, s: (s * s + 1) * f": "10 channels have 910",
-        "conv_parameters = lambda c, f, s: {1: 320, 10: 910, 3: 608}.get(c, 0)": "channels have",
+        "conv_parameters = lambda c, f, s: (s * s + 1) * f": "should be 910",
+        "conv_parameters = lambda c, f, s: {1: 320, 10: 910, 3: 608}.get(c, 0)": "every channel",
     },
     "02.my_model": {
         model("layers.Conv2D(8, 3), layers.Conv2D(8, 3)"): "46,754 parameters",

@@ -9,14 +9,19 @@ MISTAKES = {
         "cross_entropy = lambda p, y: -np.log(p.max(1)).mean()": "true label's",
         "cross_entropy = lambda p, y: -np.log(p[range(len(y)), y].mean())": "logs first",
         "cross_entropy = lambda p, y: -np.log10(p[range(len(y)), y]).mean()": "natural",
+        "cross_entropy = lambda p, y: -np.log(p[:, y]).mean()": "in place of the `:`",
     },
     "03.stopping_epoch": {
         "stopping_epoch = lambda losses, n: np.argmin(losses) + 1": "Epoch 2 is best",
         "stopping_epoch = lambda losses, n: np.flatnonzero(np.diff(losses) > 0)[0] + 1 + n": (
             "starts the count again"
         ),
+        "def stopping_epoch(losses, n):\n"
+        "    for epoch in range(1, len(losses) + 1):\n"
+        "        if epoch - np.argmin(losses[:epoch]) > n: return epoch": "never stops early",
     },
     "03.careful": {
+        trained("careful", fit="*mnist.train_and_validation(2000)[0]"): "learned digits",
         trained("careful", DENSE, fit="x_train, y_train, 100, epochs=60"): "overfitting",
         trained("careful", optimizer="'sgd'"): "train for longer",
     },

@@ -17,6 +17,7 @@ MISTAKES = {
         "balanced_accuracy = lambda c: c.trace() / c.sum()": "plain accuracy",
         "balanced_accuracy = lambda c: (c.diagonal() / c.sum(0)).mean()": "precision",
         "balanced_accuracy = lambda c: np.median(c.diagonal() / c.sum(1))": "mean of the recalls",
+        "balanced_accuracy = lambda c: 0.988": "own `confusion`",
     },
     "04.when_sure": {
         "when_sure = lambda p, y, t: ((p.max(1) >= t).sum(), 1)": "not the count",
@@ -24,6 +25,7 @@ MISTAKES = {
         "when_sure = lambda p, y, t: (0.75, 0.5)": "Swap",
         "when_sure = lambda p, y, t: (50, 75)": "percentages",
         "when_sure = lambda p, y, t: (0.5, 0.75)": "at or above 0.9",
+        "when_sure = lambda p, y, t: (0.99, 0.99)": "own `probabilities`",
     },
     "04.hands": {
         f"{trained('hands', fit=None)}interval, weakest = (0, 1), 0": "should take (32, 32, 3)",

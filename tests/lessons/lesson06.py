@@ -14,12 +14,14 @@ def reader(pixels, invoke="i.invoke()"):
 MISTAKES = {
     "06.read_digit": {
         reader("image[None]"): "UINT8",
+        reader("image.astype('float32')"): "batch of one",
         reader("image[None].astype('float32') / 255"): "scaled twice",
         reader("image[None].astype('float32')", invoke=""): "invoke",
     },
     "06.quantise": {
         "quantise = lambda w, b: np.round(w / abs(w).max() * (2 ** (b - 1) - 1))": "stored steps",
         "quantise = lambda w, b: np.round(w / abs(w).max() * 127) * abs(w).max() / 127": "4 bits",
+        "quantise = lambda w, b: np.round(w / (s := abs(w).max() / (2 ^ (b - 1) - 1))) * s": "`^`",
     },
     "06.agreement": {
         "agreement = lambda a, b: (a == b).mean()": "Compare the classes",
@@ -27,6 +29,7 @@ MISTAKES = {
     },
     "06.small_file": {
         trained("small_file", fit=None): "not a .tflite",
+        trained("small", fit="*mnist.train_and_validation(2000)[0]") + CONVERT.format(""): "digits",
         trained("small", fit=None) + CONVERT.format(""): "Quantise",
         trained("small", fit=None) + CONVERT.format(", 'dynamic'"): "not trained",
     },

@@ -8,6 +8,7 @@ FEW = "images[:2000, ..., None], labels[:2000]"
 DENSE = "layers.Flatten()"
 MISTAKES = {
     "A.split": {
+        SPLIT.format(":8000", "8000:", "8000:").replace(", ..., None", ""): "channel axis",
         SPLIT.format(":", ":1000", ":1000"): "leak",
         SPLIT.format(":8000", "8000:", ":1000"): "different orders",
         SPLIT.format(":4000", "4000:", "4000:"): "56% for validation",

@@ -17,6 +17,7 @@ MISTAKES = {
         run("too fast", data=None): "one of these names",
         run("leak", data=None): 'not "leak"',
         run("Learning rate", "keras.optimizers.Adam(0.5)"): "learning rate",
+        run("learning_rate", "keras.optimizers.Adam(0.5)"): "new `network()`",
     },
     "B.case_2": {
         run("learning rate", data=None): "far from its default",
@@ -29,6 +30,7 @@ MISTAKES = {
     "B.case_4": {
         run("leak", data=None): "better than",
         run("sorted data", data="images[labels < 8], labels[labels < 8]"): "every class",
+        run("sorted data", data="images, np.random.permutation(labels)"): "match their labels",
     },
     "B.case_5": {
         repair(
@@ -37,6 +39,10 @@ MISTAKES = {
         repair(
             "shuffled predictions", "answers_and_labels = lambda m, b: next(iter(b))"
         ): "200 whole",
+        repair(
+            "shuffled predictions",
+            "answers_and_labels = lambda m, b: [*zip(*[(np.argmax(m(x), 1), y) for x, y in b])]",
+        ): "np.concatenate",
     },
     "B.case_6": {
         repair(
