@@ -105,7 +105,7 @@ def show_lines(
     lines: Mapping[str, Any], *, title: str, x_label: str, y_label: str, first: int = 1
 ) -> None:
     """One line per name, over the whole numbers from `first`."""
-    _, axis = plt.subplots()
+    figure, axis = plt.subplots()
     for (name, values), marker in zip(lines.items(), cycle("os^Dv")):
         steps = range(first, first + len(values))
         axis.plot(
@@ -117,7 +117,7 @@ def show_lines(
     if "accuracy" in y_label:
         axis.yaxis.set_major_formatter(PercentFormatter(1))
     if len(lines) > 1:
-        axis.legend()
+        figure.legend(loc="outside lower center", ncols=2, frameon=False)  # it covers no point
     plt.show()
 
 
