@@ -82,14 +82,14 @@ show_images(new_images[:10], answers, title="Digits that it has never seen, and 
 # of 55,000 examples. That right answer is the example's **label**.
 #
 # Ten digits prove little, so let us count how many of the 5,000 unseen ones it reads correctly.
-# That share is its **accuracy**.
+# That share, or fraction, is its **accuracy**.
 
 # %%
 accuracy = (answers == new_labels).mean()
 print(f"{accuracy:.1%} right")
 
 # %% [markdown]
-# About 96%, from a few seconds of training. Guessing would give 10%. The figure that `fit` showed
+# About 96%, from a few seconds of training. Guessing would give 10%. The accuracy that `fit` showed
 # was lower, because it is an average over the whole of training. (`answers` is an **array**, a kind
 # of list from the NumPy library. `==` compares two arrays item by item, and `.mean()` gives the
 # share of `True`.)
@@ -98,14 +98,14 @@ print(f"{accuracy:.1%} right")
 #
 # The model does not really say "5". It gives each of the ten possible answers, the **classes**, a
 # **probability**: a number from 0 to 1, with the ten adding up to 1. `argmax` then picks the
-# position of the largest. Here is the digit on which it was least decided.
+# position of the largest. Here is the digit about which it was least sure.
 
 # %%
 largest = probabilities.max(axis=1)  # each digit's largest probability
 unsure = largest.argmin()  # the position of the smallest of those
 show_images(new_images[[unsure]], title=f"Labelled {new_labels[unsure]}")
 spread = dict(zip(mnist.LABELS, probabilities[unsure], strict=True))
-show_bars(spread, title="What the model makes of it", label="probability")
+show_bars(spread, title="The model's ten probabilities", label="probability")
 
 # %% [markdown]
 # No class gets even half of the probability. Would you have done better?
@@ -113,13 +113,15 @@ show_bars(spread, title="What the model makes of it", label="probability")
 # ## How exercises work
 #
 # Replace the `...` with your own code and run the cell. The `check` line tries your answer, and
-# tells you if it is right or what is wrong. Below each exercise are hints, and then the solution:
-# click to open them, one at a time. A blank exercise never stops the rest of a lesson.
+# tells you if it is right or what is wrong. It calls your function with small data of its own, so
+# use the function's arguments, and not the lesson's variables. Below each exercise are hints, and
+# then the solution: click to open them, one at a time. A blank exercise never stops the rest of a
+# lesson.
 #
 # ### Exercise: count the mistakes
 #
 # Given two arrays of the same length, return how many answers differ from their labels. Afterwards,
-# try `count_mistakes(answers, new_labels)` in a new cell.
+# try `count_mistakes(answers, new_labels)` in a new cell: the **+** button at the top adds one.
 
 
 # %% tags=["exercise"]
@@ -140,7 +142,7 @@ check("00.count_mistakes", count_mistakes)
 
 # %%
 wrong = answers != new_labels
-captions = [f"{a}, not {b}" for a, b in zip(answers[wrong], new_labels[wrong], strict=True)]
+captions = [f"label {new_labels[i]}\nsaid {answers[i]}" for i in range(len(wrong)) if wrong[i]]
 show_images(new_images[wrong][:20], captions, title=f"20 of its {wrong.sum()} mistakes")
 
 # %% [markdown]

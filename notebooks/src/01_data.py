@@ -104,7 +104,7 @@ print("argmax of each row: ", small.argmax(axis=1))
 is_seven = labels == 7
 print(is_seven.sum(), "sevens, which is a share of", is_seven.mean().round(3))
 print("only the sevens:  ", images[is_seven].shape)
-print("labels 2, 0 and 4:", labels[[2, 0, 4]])
+print("the labels at positions 2, 0 and 4:", labels[[2, 0, 4]])
 
 # %% [markdown]
 # **5. Changing shape.** `reshape` lays the same numbers out in a new shape. Indexing with `None`
@@ -246,7 +246,8 @@ print("test:      ", test_images[..., None].shape)
 # Slicing works because MNIST is already in a random order. Your own photos will be sorted, all the
 # cats and then all the dogs, so a slice would hold only cats. Write a function that takes the
 # number of examples and returns two arrays of positions: a random 80% for training, and the other
-# 20% for validation. It must give the same split each time.
+# 20% for validation. It must give the same split each time. `rng` makes random numbers, and its
+# **seed** fixes which ones. `rng.permutation(count)` gives all the positions in a random order.
 
 
 # %% tags=["exercise"]
@@ -260,8 +261,8 @@ def split(count):
 
 
 check("01.split", split)
-# hint: `rng.permutation(count)` gives the numbers 0 to `count - 1` in a shuffled order.
-# hint: Shuffle once, then cut that one array in two at `round(0.8 * count)`.
+# hint: Give the shuffled positions a name, and take two slices of that one array.
+# hint: A slice needs a whole number, so cut at `round(0.8 * count)`.
 
 # %% [markdown]
 # ## Two ways to write a label
@@ -332,7 +333,7 @@ def make_batches(images, labels, size):
 
 
 check("01.make_batches", make_batches)
-# hint: Begin with `tf.data.Dataset.from_tensor_slices((images, labels))`. Mind the double brackets.
+# hint: Begin with `tf.data.Dataset.from_tensor_slices((images, labels))`. Note the double brackets.
 # hint: The order matters. Shuffling after `.batch` only changes the order of whole batches.
 
 # %% [markdown]

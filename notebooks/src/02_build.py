@@ -129,15 +129,17 @@ show_channels(weights.reshape(28, 28, 10), title="The weights of each digit's un
 #
 # ## A convolution by hand
 #
-# Take a tiny pattern of weights, say 3 by 3, called a **filter** or kernel. Lay it on a corner of
-# the image, multiply each pixel by the weight on top of it, and add up the nine results. Slide it
-# one pixel along and do it again, all over the image. That is a **convolution**.
+# Take a tiny pattern of weights, say 3 by 3, called a **filter**. (Keras calls it a kernel, which
+# has nothing to do with the notebook's kernel.) Lay it on a corner of the image, multiply each
+# pixel by the weight on top of it, and add up the nine results. Slide it one pixel along and do it
+# again, all over the image. That is a **convolution**.
 
 # %%
 show_diagram("convolution")
 
 # %% [markdown]
-# This filter gives a large sum wherever there is dark above and light below.
+# This filter gives a large sum wherever there is dark above and light below: in MNIST, paper (0)
+# above ink.
 
 # %%
 top_edge = np.array([[-1, -1, -1], [0, 0, 0], [1, 1, 1]])
@@ -155,14 +157,15 @@ pair = np.dstack([seven[1:-1, 1:-1] * 3, by_hand])  # for drawing: the same size
 show_channels(pair, ["the digit", "the sums"], title="One filter, slid over a 7")
 
 # %% [markdown]
-# The result is a new image, a **feature map**. It is red along the top of the bar, blue along the
-# underside, and weaker on the steep stem. Nine weights found those edges, and would find them
-# anywhere. The map is 26 by 26, because a 3 by 3 filter has only 26 places to stand in each
-# direction.
+# Both pictures use red for numbers above zero, so here the ink is red. The sums form a new image, a
+# **feature map**. It is red along the top of the bar, blue along the underside, and weaker on the
+# steep stem. Nine weights found those edges, and would find them anywhere. The map is 26 by 26,
+# because a 3 by 3 filter has only 26 places to stand in each direction.
 #
 # Two settings change that size. The **stride** is how many pixels the filter moves at a time.
-# **Padding** is a border of zeros round the input, which gives the filter more places to stand.
-# Move the window below, change the filter and the stride, and answer its question.
+# **Padding** is a border of zeros round the input, which gives the filter more places to stand. In
+# Keras, `"valid"` means no padding. Move the window below, change the filter and the stride, and
+# answer its question.
 
 # %%
 explore("convolution")
@@ -170,8 +173,8 @@ explore("convolution")
 # %% [markdown]
 # ### Exercise: find vertical edges
 #
-# Make a 3 by 3 filter whose sum is positive where the image is dark on the left and light on the
-# right. It should give zero on a flat area and on a horizontal edge.
+# Make a 3 by 3 filter whose sum is positive where the image is dark (small numbers) on the left and
+# light (large numbers) on the right. It should give zero on a flat area and on a horizontal edge.
 
 # %% tags=["exercise"]
 # <solution>
@@ -240,7 +243,8 @@ one_conv = keras.Sequential(
 show_layers(one_conv)
 
 # %% [markdown]
-# Follow the shapes from top to bottom. `summary` gives the same facts as a table, in which `None`
+# Follow the shapes from top to bottom. (The picture leaves out layers that have no parameters and
+# keep the shape, such as `Rescaling`.) `summary` gives the same facts as a table, in which `None`
 # stands for any number of images.
 
 # %%
@@ -402,9 +406,9 @@ check("02.my_model", my_model)
 show_images(some_clothes[:20], [clothes.LABELS[kind] for kind in kinds], title="New data: clothes")
 
 # %% [markdown]
-# Build a CNN, compile it, and train it on the 8,000 pictures. Try to write it without copying. The
-# check scores your model on 1,000 held-out pictures, with pixels of 0 to 255, as in every task of
-# this course. **Reach 84%.**
+# Build a CNN called `clothes_cnn`, compile it, and train it on the 8,000 pictures in `x_train` and
+# `y_train`. Try to write it without copying. The check scores your model on 1,000 held-out
+# pictures, with pixels of 0 to 255, as in every task of this course. **Reach 84%.**
 
 # %% tags=["exercise", "task"]
 (x_train, y_train), (x_val, y_val) = clothes.train_and_validation()  # x is images, y is labels

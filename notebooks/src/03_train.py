@@ -133,7 +133,7 @@ gradients = tape.gradient(before, novice.trainable_weights)
 # %%
 learning_rate = 0.05
 for weights, gradient in zip(novice.trainable_weights, gradients, strict=True):
-    weights.assign_sub(learning_rate * gradient)
+    weights.assign_sub(learning_rate * gradient)  # subtract this from the weights
 after = loss_of(labels[:128], novice(images[:128]))
 print(f"loss before: {before:.3f}, after: {after:.3f}")
 
@@ -255,8 +255,9 @@ show_curves(overfit, title="Overfitting")
 # The training accuracy climbs past 90%, so the network is learning even the wrong labels by heart.
 # Meanwhile the validation accuracy *falls*, by more than five points, and the validation loss
 # rises. That is **overfitting**: learning accidents of the training set, at the cost of new
-# examples. Curves that move apart are its sign. The opposite, poor scores on both sets, is
-# **underfitting**, and calls for a larger model or more training.
+# examples. Curves that move apart in this way are its sign. (Validation starts higher here because
+# all its labels are right.) The opposite, poor scores on both sets, is **underfitting**, and calls
+# for a larger model or more training.
 #
 # The best fix for overfitting is more and better data. Here are two others.
 #
@@ -319,8 +320,9 @@ check("03.stopping_epoch", stopping_epoch)
 #
 # Here are 2,000 pictures of clothes, and again every third label is random. The validation labels
 # are right, so a good model scores *better* on them than on its training set. Train any network
-# that you like, look at its curves, and keep it from overfitting. **Reach 76%** on held-out
-# pictures.
+# that you like, call it `careful`, look at its curves, and keep it from overfitting. Use
+# `validation_data=(x_val, y_val)`, because `validation` above still holds digits. **Reach 76%** on
+# held-out pictures.
 
 # %% tags=["exercise", "task"]
 (x_train, y_train), (x_val, y_val) = clothes.with_wrong_labels()

@@ -80,7 +80,8 @@ for count in (10_000, 1_000, 100):
 # ### Exercise: a margin you can work out yourself
 #
 # If the model makes at least 30 mistakes, the margin for an accuracy $a$ on $n$ examples is close
-# to $1.96\sqrt{a(1-a)/n}$. Write it as a function.
+# to $1.96\sqrt{a(1-a)/n}$. Write it as a function: $a$ is `accuracy`, $n$ is `count`, and Python
+# needs a `*` for each multiplication.
 
 
 # %% tags=["exercise"]
@@ -155,7 +156,7 @@ check("04.balanced_accuracy", balanced_accuracy)
 # %% [markdown]
 # ## The worst mistakes
 #
-# These are the digits to whose true label the model gave the least probability. `argsort` gives the
+# For these digits, the model gave the true label the lowest probability. `argsort` gives the
 # positions that would sort an array, smallest first.
 
 # %%
@@ -164,7 +165,7 @@ captions = [f"label {labels[i]}\nsaid {answers[i]}" for i in worst]
 show_images(images[worst], captions, title="The twenty worst answers")
 
 # %% [markdown]
-# Cover the captions and try them yourself. Some are broken strokes, and on some you may side with
+# Cover the captions and try them yourself. Some are broken strokes, and on some you may agree with
 # the model. When the worst mistakes look like these, there is little left to improve. When they are
 # easy pictures with something in common, you have found what to fix.
 #
@@ -225,7 +226,8 @@ check("04.when_sure", when_sure)
 # %% [markdown]
 # ## Inside the network
 #
-# In lesson 02 you made a filter by hand. Here are some that the first layer found for itself.
+# In lesson 02 you made a filter by hand. Here are some that the first layer found for itself. The
+# captions only number the filters, and are not digits.
 
 # %%
 convolutions = [layer for layer in model.layers if isinstance(layer, layers.Conv2D)]
@@ -251,8 +253,8 @@ for number, maps in enumerate(activations, 1):
 
 # %% [markdown]
 # In the first maps you can still see the 7, each picking out a different edge of it. The later maps
-# are smaller and harder to read: a dark red spot there means something like "a corner, about here".
-# A map that stays empty is a filter that found nothing in this digit.
+# have fewer pixels, and are harder to read: a dark red spot there means something like "a corner,
+# about here". A map that stays empty is a filter that found nothing in this digit.
 #
 # ## A Kaggle submission
 #
@@ -295,8 +297,9 @@ download(submission_file)
 show_images(some_hands[:10], signs, title="New data: hand signs, 32 × 32 × 3")
 
 # %% [markdown]
-# Train a CNN that **reaches 72%** on held-out photos. Then judge it on the 400 validation photos,
-# and give two findings:
+# Train a CNN called `hands` that **reaches 72%** on held-out photos. Then judge it on the 400
+# validation photos, and give two findings. The check starts only when all three blanks are filled,
+# so until then use `evaluate` on `x_val` and `y_val`.
 #
 # - `interval`: the low and high ends of the 95% confidence interval for its accuracy, as a pair of
 #   fractions such as `(0.766, 0.843)`

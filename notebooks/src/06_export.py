@@ -60,7 +60,7 @@ files = {}
 # ## `.keras`: to carry on working
 #
 # One line saves, and one loads. The rule of this lesson is that **an export is not done until you
-# have run it**, so we compare its answers with the original's.
+# have run it**, so we compare its probabilities with the original's.
 
 # %%
 model.save(folder / "digits.keras")
@@ -182,10 +182,15 @@ print("restored:", (stored * step).round(4))
 #
 # A **bit** is one 0 or 1, and a byte is eight of them. Do the same for any number of bits, and
 # return the restored weights. With 8 bits the largest weight is $2^7 - 1 = 127$ steps from zero,
-# because one bit holds the sign. With 4 bits it is only 7. Afterwards, try
-# `reloaded.set_weights([quantise(w, 4) for w in model.get_weights()])`, and then
-# `print(reloaded.predict(some).argmax(axis=1), val_labels[:10])`. Try 4, 3 and 2 bits. When does it
-# begin to misread?
+# because one bit holds the sign. With 4 bits it is only 7.
+#
+# Afterwards, run these lines in a new cell with 4, 3 and 2 bits. When does the model begin to
+# misread? The `if` skips the biases and other short lists, which take little room.
+#
+# ```python
+# reloaded.set_weights([quantise(w, 4) if w.ndim > 1 else w for w in model.get_weights()])
+# print(reloaded.predict(some, verbose=0).argmax(axis=1), val_labels[:10])
+# ```
 
 
 # %% tags=["exercise"]
@@ -339,9 +344,10 @@ print(sorted(path.name for path in bundle.folder.iterdir()))
 # ## Your turn: a clothes model in 40 kB
 #
 # A small camera has room for a model of 40,000 bytes. Train a model for the clothes of lesson 02,
-# export it to the new folder `run.scratch / "clothes"`, and convert that. Give the check the bytes
-# that `convert()` returns. The file must fit, take one picture with pixels of 0 to 255, and **reach
-# 83%** on held-out pictures. Work out first how many parameters you can afford.
+# export it to `run.scratch / "clothes"`, which is a temporary folder, and convert that. Set
+# `small_file` to the bytes that `convert()` returns. The file must fit, take one picture with
+# pixels of 0 to 255, and **reach 83%** on held-out pictures. Work out first how many parameters you
+# can afford.
 
 # %% tags=["exercise", "task"]
 (x_train, y_train), (x_val, y_val) = clothes.train_and_validation()

@@ -6,8 +6,8 @@
 # the question "how good is it?"
 #
 # **You will** do the whole job of lessons 01 to 04 alone. There is no recipe, only five milestones,
-# each with a check. Add as many cells of your own as you like. Open a hint only after you have
-# tried.
+# each with a check. Add as many cells of your own as you like. A check starts only when every `...`
+# in its cell is filled in. Open a hint only after you have tried.
 #
 # **Time:** about two hours.
 #
@@ -63,8 +63,9 @@ show_images(one_of_each, clothes.LABELS, title="One picture of each class")
 #
 # ## Milestone 1: split
 #
-# Divide the 9,000 pictures into a training set and a validation set, in the shape that a CNN takes.
-# Keep between 10% and 30% for validation. Leave the test set alone until the end.
+# The 9,000 pictures are in `images` and `labels`, and the final test is in `test_images` and
+# `test_labels`. Divide the 9,000 into a training set and a validation set, in the shape that a CNN
+# takes. Keep between 10% and 30% for validation. Leave the test set alone until the end.
 
 # %% tags=["exercise"]
 # <solution>

@@ -80,7 +80,9 @@ show_curves(well, title="Healthy")
 # The loss falls quickly to well below 1, and both accuracies end near 80% or above. Remember two
 # more numbers: with ten classes, guessing gives an accuracy of 10% and a loss of 2.3.
 #
-# A repaired model must take pixels from 0 to 255, as this one does.
+# Start each repair from a new `network()`, because a model keeps the weights that a bad run gave
+# it. It must take pixels from 0 to 255, as this one does. A check starts only when you have filled
+# in both the fault and the repair.
 
 # %% [markdown]
 # ## Case 1: it learns nothing
@@ -94,7 +96,7 @@ first = patient.fit(images, labels, epochs=6, validation_data=validation, verbos
 show_curves(first, title="Case 1")
 
 # %% [markdown]
-# The loss starts far *above* that of guessing, and the accuracy stays under 30%.
+# The training loss starts far *above* that of guessing, and the accuracy stays under 30%.
 #
 # Name the fault, and train a repaired `model_1` that reaches 72%.
 
@@ -123,8 +125,9 @@ second = patient.fit(x_train, labels, epochs=6, validation_data=(x_val, val_labe
 show_curves(second, title="Case 2")
 
 # %% [markdown]
-# The loss creeps down from 2.3, and after six epochs it is still above 1. More epochs would hide
-# this fault, and not repair it.
+# The curves have a healthy shape, but read the numbers on the axes. The loss falls only slowly from
+# 2.3, and after six epochs it is still above 1. More epochs would hide this fault, and not repair
+# it.
 #
 # Name the fault, and train a repaired `model_2` that reaches 72%.
 
@@ -303,7 +306,7 @@ check("B.case_6", fault, honest_split)
 # ## Case 7: fine in the notebook, poor in the app
 #
 # "The model is healthy, and the app only resizes the picture." The app gets colour pictures of
-# things on a white table, like these.
+# things on a white table, like these. They look grey, but have three channels.
 
 # %%
 photos = [
