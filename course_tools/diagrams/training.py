@@ -136,9 +136,9 @@ def data_parallel() -> Drawing:
         420,
     )
     d.note(MIDDLE, 54, "one batch of 64 images")
-    for number, (x, colour, inward) in enumerate([(104, "blue", 1), (276, "pink", -1)], 1):
+    for number, (x, colour, inward) in enumerate([(104, "blue", 1), (276, "pink", -1)]):
         for image in range(32):
-            left = MIDDLE - 80 * (2 - number) + 10 * (image % 8)
+            left = MIDDLE - 80 * (1 - number) + 10 * (image % 8)
             d.rect(left + 1, 68 + 10 * (image // 8), 8, 8, colour, radius=1.5)
         d.arrow((x + 40 * inward, 111), (x, 142), colour=colour)
         d.text(x - 2 * inward, 120, "32", colour, size=13)

@@ -81,8 +81,14 @@ def judge(exercise: str, *answers: Any) -> Verdict:
 
 def judge_with(checker: Callable[..., Any], exercise: str, *answers: Any) -> Verdict:
     """An instructor's checker may also use `assert`, or return True or False."""
+    blanks = sum(answer is ... for answer in answers)
+    if 0 < blanks < len(answers):
+        message = (
+            f"The check needs all {len(answers)} answers. Replace each ... that is left."
+        )
+        return Verdict(exercise, "blank", message)
     try:
-        if any(answer is ... for answer in answers):
+        if blanks:
             raise _Blank
         praise = checker(*(_watched(a) if inspect.isfunction(a) else a for a in answers))
         require(praise is None or isinstance(praise, str) or praise, _NO_REASON)

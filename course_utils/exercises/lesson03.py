@@ -6,7 +6,7 @@ import numpy as np
 
 from course_utils.data import clothes
 from course_utils.exercises.checking import Wrong, require
-from course_utils.exercises.lesson02 import require_clothes_accuracy
+from course_utils.exercises.models import require_clothes_accuracy
 
 
 def cross_entropy(answer: Any) -> str:

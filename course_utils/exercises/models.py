@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
+from course_utils.data import clothes, mnist
 from course_utils.data.arrays import Labelled
 from course_utils.exercises.checking import Wrong, require
 
@@ -177,3 +178,19 @@ def require_accuracy(
         f"{against_overfitting}",
     )
     raise Underfit(score, advice)
+
+
+def require_clothes_accuracy(model: Any, training: Labelled, mark: float, *advice: str) -> float:
+    """For a lesson that still holds digits, which a copied `fit` line trains on with no error."""
+    require_model(model)
+    try:
+        return require_accuracy(model, training, clothes.held_out(), mark, *advice)
+    except Wrong:
+        if model.input_shape[1:] == (28, 28, 1) and model.output_shape[1:] == (10,):
+            digits, labels = mnist.train_and_validation()[1]
+            require(
+                accuracy_of(model, digits[:200], labels[:200]) < 0.5,
+                "It has learned digits, and not clothes. Build it again, and give `fit` "
+                "`x_train` and `y_train`.",
+            )
+        raise

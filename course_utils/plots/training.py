@@ -136,6 +136,7 @@ def show_confusion(counts: Any, names: Sequence[str], *, title: str) -> None:
             xticklabels=names, yticklabels=names, ax=axis,
         )  # fmt: skip
     axis.set(title=title, xlabel="the model's answer", ylabel="true label")
+    axis.tick_params(axis="x", labelrotation=90 if longest > 2 else 0)
     axis.tick_params(axis="y", labelrotation=0)
     axis.grid(False)
     plt.show()

@@ -99,3 +99,8 @@ def test_no_held_out_example_is_handed_out():
     assert not handed_out & {image.tobytes() for image in clothes.held_out()[0]}
     parts = [set(hand_signs.files(part)) for part in ("train", "validation", "held out")]
     assert sum(map(len, parts)) == len(set.union(*parts)) == 2_062
+
+
+def test_a_partly_filled_exercise_says_what_is_left():
+    verdict = judge("B.case_1", "learning rate", ...)
+    assert (verdict.outcome, "needs all 2 answers" in verdict.message) == ("blank", True)

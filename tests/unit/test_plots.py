@@ -1,4 +1,5 @@
 import io
+from itertools import pairwise
 from types import SimpleNamespace
 
 import matplotlib as mpl
@@ -27,6 +28,16 @@ def test_class_names_stay_text(monkeypatch):
         show_confusion(np.eye(3, dtype=int), names, title="Names")
     for written in (">猫<", r">$5 or \bad$<", ">&lt;b&gt;<"):
         assert written in drawn.getvalue()
+
+
+@pytest.mark.parametrize("names", [["daisy", "dandelion", "roses", "sunflowers"], ["cats", "dogs"]])
+def test_class_names_do_not_run_together(monkeypatch, names):
+    monkeypatch.setattr(plt, "show", lambda: None)
+    show_confusion(np.eye(len(names), dtype=int), names, title="Names")
+    plt.gcf().canvas.draw()
+    boxes = [label.get_window_extent() for label in plt.gca().get_xticklabels()]
+    plt.close()
+    assert min(right.x0 - left.x1 for left, right in pairwise(boxes)) > 5
 
 
 @pytest.fixture
