@@ -44,6 +44,8 @@ def _smaller_png(encoded: str) -> str:
 def _joined_streams(outputs: list[Any]) -> list[Any]:
     joined: list[Any] = []
     for output in outputs:
+        if "'tfg.While' op" in output.get("text", ""):
+            continue  # TensorFlow's harmless remark on a second CTC loss, amid a progress bar
         if "name" in output and joined and joined[-1].get("name") == output.name:
             joined[-1].text += output.text
         else:

@@ -13,7 +13,7 @@ from course_utils.runtime import files
 
 LONGER = {
     "05": {"epochs": 30, "generated": 24_000},
-    "13": {"strip_count": 400_000, "page_count": 120_000, "epochs": 4},
+    "13": {"strip_count": 400_000, "page_count": 150_000, "epochs": 4},
 }
 # Keras 3.15 writes these, at their defaults, and Colab's 3.13 refuses a file that has them.
 NEWER_SETTINGS = {"input_axes", "output_axes", "renorm", "renorm_clipping", "renorm_momentum"}

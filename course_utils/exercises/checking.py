@@ -83,9 +83,7 @@ def judge_with(checker: Callable[..., Any], exercise: str, *answers: Any) -> Ver
     """An instructor's checker may also use `assert`, or return True or False."""
     blanks = sum(answer is ... for answer in answers)
     if 0 < blanks < len(answers):
-        message = (
-            f"The check needs all {len(answers)} answers. Replace each ... that is left."
-        )
+        message = f"The check needs all {len(answers)} answers. Replace each ... that is left."
         return Verdict(exercise, "blank", message)
     try:
         if blanks:

@@ -15,11 +15,10 @@ from course_utils.export.numbers import (
     Box,
     around,
     cut_strip,
-    find_marks,
+    find_numbers,
     fit_in_square,
     height,
     in_lines,
-    join_marks,
     whole_pixels,
 )
 from course_utils.runtime import CourseError
@@ -31,7 +30,15 @@ SURE = 0.6  # the least share of that sum for a photo's best class
 SURE_OF_DIGITS = 0.5  # the least probability that every digit is right
 WIDEST_DIGIT = 1.6  # in heights
 LOOSE = 0.95  # heights per digit: in a wider number, the digits stand apart
-DIGIT_MARGIN = 0.12
+DIGIT_MARGINS = (0.2, 0.03)  # in heights
+AGREED = 0.98  # with this probability from both models, one margin is enough
+# In a photo of things, some small detail nearly always looks like a digit or two.
+BUSY = 17  # half of such a photo varies by more grey levels than this
+CALM = 4  # and little of it by less than this, unlike the paper round a frame
+DETAIL = 0.5  # of the picture's height
+DOUBT = 0.3  # what is left of the confidence
+LEAST_CHANCE = 1e-4  # so that neither of two models can rule a digit out alone
+NONE_WEIGHT = 0.4  # each model alone calls too many untidy digits "none of these"
 SMALL_PRINT = 1 / 3  # of the tallest number's height: smaller writing is left out
 
 
@@ -66,6 +73,26 @@ def _checked(values: NDArray[np.float32]) -> NDArray[np.float32]:
     if not np.isfinite(values).all():
         raise CourseError("The model's .tflite is damaged: it gives no usable numbers.")
     return values
+
+
+def _agreed(first: NDArray[np.float32], second: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The geometric mean of two models' probabilities, in which "none of these" takes part."""
+    one, other = (np.append(p, max(1 - p.sum(), 0)) + LEAST_CHANCE for p in (first, second))
+    both = np.sqrt(one * other)
+    both[-1] *= NONE_WEIGHT
+    return np.asarray(both[:-1] / both.sum(), np.float32)
+
+
+def _may_be_a_detail(found: list[Number], picture: Image.Image) -> bool:
+    if sum(len(each.text) for each in found) > 2:
+        return False
+    if any(height(each.box) > DETAIL * picture.height for each in found):
+        return False
+    # So coarse that ruled lines fade. Second differences are blind to smooth shadows.
+    shades = np.asarray(squash(picture, 24, 24), float)
+    down, across = np.diff(shades, 2, axis=0)[:, 1:-1], np.diff(shades, 2, axis=1)[1:-1]
+    bends = np.abs(down) + np.abs(across)
+    return bool(np.mean(bends > BUSY) > 0.5 and np.mean(bends > CALM) > 0.85)
 
 
 def _line(numbers: list[Number]) -> str:
@@ -126,6 +153,21 @@ class Classifier:
             withheld = "not sure" if confidence < sure else None
         return Prediction(best, confidence, probabilities, seen.astype(np.uint8), withheld)
 
+    def _read_digit(
+        self, picture: Image.Image, box: Box, likely: NDArray[np.float32]
+    ) -> Prediction:
+        """Room round the box may take in a frame, so try without if the reader disagrees."""
+        # At least a square, or a fat 1 would leave too little paper to tell the ink from.
+        to_square, tries = max(height(box) - (box[2] - box[0]), 0) / 2, []
+        for share in DIGIT_MARGINS:
+            margin = np.add(share * height(box), (to_square, 0))
+            crop = picture.crop(whole_pixels(box + np.r_[-margin, margin], picture))
+            own = self.classify_whole(crop)
+            tries.append((_agreed(own.probabilities, likely).max(), own))
+            if tries[-1][0] > AGREED:
+                break
+        return max(tries, key=lambda pair: pair[0])[1]
+
     def _read_number(self, picture: Image.Image, marks: list[Box]) -> Number:
         box, strip = around(marks), cut_strip(picture, marks)
         reading = self._numbers.run(f"read_{strip.shape[1]}", strip)
@@ -134,10 +176,9 @@ class Classifier:
             seen = strip[:, (strip >= 0).any(0)].clip(0).astype(np.uint8)
             chances = reading["one_digit"] * (len(text) == 1)
             return Number(text, float(reading["confidence"][0]), marks, chances, seen)
-        margin = DIGIT_MARGIN * height(box) * np.array([-1, -1, 1, 1])
-        own = self.classify_whole(picture.crop(whole_pixels(box + margin, picture)))
+        own = self._read_digit(picture, box, reading["one_digit"])
         if self.reader_votes:
-            chances = (own.probabilities + reading["one_digit"]) / 2
+            chances = _agreed(own.probabilities, reading["one_digit"])
         else:
             chances = own.probabilities * reading["one_digit"].sum()
         if chances.sum() < KNOWN:
@@ -145,8 +186,7 @@ class Classifier:
         return Number(str(chances.argmax()), float(chances.max()), marks, chances, own.seen)
 
     def _read_page(self, picture: Image.Image) -> Prediction:
-        rows = join_marks(find_marks(self._numbers, picture))
-        read = [self._read_number(picture, marks) for marks in rows]
+        read = [self._read_number(picture, marks) for marks in find_numbers(self._numbers, picture)]
         least = SMALL_PRINT * max((height(each.box) for each in read if each.text), default=0)
         read = [each for each in read if height(each.box) >= least]
         found = [each for each in read if each.text]
@@ -157,6 +197,7 @@ class Classifier:
         lines = [[found[i] for i in row] for row in in_lines([each.marks for each in found])]
         best = "\n".join(map(_line, lines))
         confidence = math.prod(each.confidence for each in read)
+        confidence *= DOUBT if _may_be_a_detail(found, picture) else 1
         first, withheld = lines[0][0], "not sure" if confidence < SURE_OF_DIGITS else None
         probabilities = first.probabilities if len(found) == 1 else nothing
         in_order = tuple(each for line in lines for each in line)

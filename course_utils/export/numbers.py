@@ -16,9 +16,12 @@ from course_utils.export.litert import LiteFunctions
 
 ALPHABET = "_0123456789., "  # a blank, and a space for any other sign between two digits
 PAGE_SIDES = (96, 256, 640)
-FOUND = 0.3  # the least score of a mark
+CLEAR = 0.55  # each number has a mark with this score
+FAINT = 0.25  # the least score of its other marks
 SMALL = 13  # in the finder's pixels: writing below this height is looked for in a larger copy
 COARSEST = 3  # and so is all writing, until the copy is at most this many times smaller
+LARGE = 35  # a mark this high should have shown in a smaller copy, and may be part of a frame
+LATE = 0.7  # so it needs this score
 LEVEL = 0.4  # the least share of a box's height that its neighbour in a row must overlap
 UNEVEN = 2.2  # the most that one digit of a number may be taller than the next
 LONGEST_GAP = 1.2  # within a number, in digit heights
@@ -83,26 +86,6 @@ def _holds(box: Box, other: Box) -> bool:
     return box[0] < x < box[2] and box[1] < y < box[3]
 
 
-def find_marks(model: LiteFunctions, picture: Image.Image) -> list[Box]:
-    """A box for each digit, letter or doodle: the large ones first, from a small copy."""
-    marks: list[Box] = []
-    longest = max(picture.size)
-    sides = [side for side in PAGE_SIDES if side <= max(2 * longest, PAGE_SIDES[0])]
-    for side in sides:
-        cells = model.run(f"find_{side}", fit_in_square(picture, side))["boxes"]
-        cells = cells[cells[:, 0] > FOUND]
-        small = (cells[:, 4] - cells[:, 2] < SMALL) & (side < sides[-1])
-        cells = cells[~small][np.argsort(-cells[~small, 0], kind="stable")]
-        size = np.tile(picture.size, 2)
-        boxes = cells[:, 1:].astype(float) * longest / side - (longest - size) / 2
-        for box in boxes.clip(0, size).tolist():
-            if box[2] > box[0] and height(box) > 2 and not any(_holds(m, box) for m in marks):
-                marks.append(box)
-        if marks and not small.any() and COARSEST * side >= longest:
-            break
-    return marks
-
-
 def _chain(boxes: Sequence[Box], longest_gap: float, uneven: float) -> list[list[int]]:
     """Which boxes follow one another from left to right. The rows are from top to bottom."""
     rows: list[list[int]] = []
@@ -127,6 +110,38 @@ def _chain(boxes: Sequence[Box], longest_gap: float, uneven: float) -> list[list
 def join_marks(marks: Sequence[Box]) -> list[list[Box]]:
     """The marks of each number."""
     return [[marks[index] for index in row] for row in _chain(marks, LONGEST_GAP, UNEVEN)]
+
+
+def _look(model: LiteFunctions, picture: Image.Image) -> list[tuple[float, Box]]:
+    """Each likely digit, letter or doodle, with its score: first those seen in a small copy."""
+    seen: list[tuple[float, Box]] = []
+    longest, size = max(picture.size), np.tile(picture.size, 2)
+    sides = [side for side in PAGE_SIDES if side <= max(2 * longest, PAGE_SIDES[0])]
+    for side in sides:
+        cells = model.run(f"find_{side}", fit_in_square(picture, side))["boxes"]
+        large = (cells[:, 4] - cells[:, 2] > LARGE) & (side > sides[0])
+        cells = cells[cells[:, 0] > np.where(large, LATE, FAINT)].astype(float)
+        small = (cells[:, 4] - cells[:, 2] < SMALL) & (side < sides[-1])
+        cells = cells[~small][np.argsort(-cells[~small, 0], kind="stable")]
+        boxes = (cells[:, 1:] * longest / side - (longest - size) / 2).clip(0, size)
+        seen += zip(cells[:, 0].tolist(), boxes.tolist(), strict=True)
+        if not small.any() and COARSEST * side >= longest and any(s > CLEAR for s, _ in seen):
+            break
+    return [(score, box) for score, box in seen if box[2] > box[0] and height(box) > 2]
+
+
+def find_numbers(model: LiteFunctions, picture: Image.Image) -> list[list[Box]]:
+    """The marks of each number. A faint mark counts only in a row with a clear one."""
+    seen = _look(model, picture)
+    clear: list[Box] = []
+    for score, box in seen:
+        if score > CLEAR and not any(_holds(mark, box) for mark in clear):
+            clear.append(box)
+    marks = list(clear)
+    for score, box in seen:
+        if score <= CLEAR and not any(_holds(mark, box) or _holds(box, mark) for mark in marks):
+            marks.append(box)
+    return [row for row in join_marks(marks) if any(mark in clear for mark in row)]
 
 
 def _slope(numbers: Sequence[Sequence[Box]], damping: float) -> float:

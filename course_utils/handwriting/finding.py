@@ -21,6 +21,7 @@ class Contrast(keras.layers.Layer):
     """
 
     def call(self, pictures: Tensor) -> Tensor:
+        pictures = tf.cast(pictures, tf.float32)
         inside = tf.clip_by_value(pictures + 1, 0.0, 1.0)
         cells = tf.nn.avg_pool2d(tf.concat([pictures * inside, inside], 3), 8, 8, "SAME")
         cells = tf.nn.avg_pool2d(cells, 3, 1, "SAME")

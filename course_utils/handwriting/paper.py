@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PIL import Image, ImageFilter
+from PIL import Image, ImageDraw, ImageFilter
 
 from course_utils.data import hand_signs
 from course_utils.data.images import open_image
@@ -96,21 +96,37 @@ class Sheet:
     def _crop(self) -> Shades:
         rng = self.rng
         photo = _photos()[rng.integers(len(_photos()))]
+        photo = photo.transpose(Image.Transpose.TRANSPOSE) if rng.random() < 0.3 else photo
         part = self.extent * min(photo.size / self.extent) * np.exp(rng.uniform(-2.3, -0.01))
         corner = rng.uniform(0, photo.size - part)
         size, box = self.ink.shape[::-1], (*corner, *corner + part)
         crop = np.asarray(photo.resize(size, Image.Resampling.BILINEAR, box), np.float32) / 255
         return crop[:: rng.choice([1, -1]), :: rng.choice([1, -1])]
 
+    def _heap(self) -> Shades:
+        """Shapes of all sizes that hide each other, as leaves, petals and furniture do."""
+        rng = self.rng
+        picture = Image.new("F", self.ink.shape[::-1], rng.random())
+        pen, angles = ImageDraw.Draw(picture), np.linspace(0, 6.28, rng.choice([5, 16, 16]))
+        outline = np.stack([np.cos(angles), np.sin(angles)], 1)
+        for _ in range(int(np.exp(rng.uniform(0.7, 4.5)))):
+            stretch = rng.normal(0, np.exp(rng.uniform(1.2, 3.8)), (2, 2))
+            points = outline * rng.normal(1, 0.1, outline.shape) @ stretch
+            pen.polygon((points + rng.uniform(0, picture.size)).ravel().tolist(), rng.random())
+        texture = rng.uniform(0.2, 0.6)
+        return (1 - texture) * np.asarray(picture) + texture * self._crop()
+
     def photo(self) -> Shades:
-        """Part of a photo of things, a collage of such parts, or noise: from 0 to 1."""
+        """Part of a photo of things, a collage, a heap of shapes, or noise: from 0 to 1."""
         rng = self.rng
         if rng.random() < 0.1:
             return np.clip(0.5 + 0.3 * self._clouds(np.exp(rng.uniform(0, 2.5))), 0, 1)
-        shades = self._crop()
+        shades = self._heap() if rng.random() < 0.35 else self._crop()
         for _ in range(rng.choice([0, 0, 1, 2])):
             patches = self._clouds(np.exp(rng.uniform(1.5, 3.8))) > rng.uniform(0, 1)
             shades = np.where(patches, self._crop() ** rng.uniform(0.3, 2), shades)
+        if rng.random() < 0.3:  # harsh light
+            shades = np.clip(0.5 + (shades - rng.uniform(0.3, 0.7)) * rng.uniform(1, 3), 0, 1)
         return shades
 
     def edge(self, through: ArrayLike, angle: float) -> NDArray[np.bool_]:

@@ -20,17 +20,18 @@ PAGE_SIDE = 96
 
 def _strip(writer: Writer) -> tuple[NDArray[np.int16], str]:
     rng, kind = writer.rng, writer.rng.random()
-    if kind < 0.045:
+    if kind < 0.06:
         sheet = Sheet(STRIP_HEIGHT, STRIP_WIDTH, WRITING_HEIGHT, rng)
         room = np.array([(0, 0), (rng.uniform(30, STRIP_WIDTH), STRIP_HEIGHT)])
         return within(sheet.photograph(sheet.photo(), False), room), ""
     length = rng.choice([1, 2, 3, 4, 5, 6, 7], p=[0.17, 0.06, 0.1, 0.2, 0.22, 0.15, 0.1])
     while True:  # until the line fits
-        if kind < 0.16:
+        if kind < 0.17:
             line = writer.doodle()
         else:
-            line = writer.word(length + 1) if kind < 0.2 else writer.number(length)
+            line = writer.word(length + 1) if kind < 0.21 else writer.number(length)
         scale = WRITING_HEIGHT / line.size[1] * np.exp(rng.normal(-0.02, 0.07))
+        scale *= rng.uniform(0.6, 1) if length == 1 and rng.random() < 0.15 else 1  # a loose box
         size, left = line.size * scale, MARGIN * rng.uniform(0.6, 1.3)
         if left + size[0] < STRIP_WIDTH - 3:
             break
@@ -38,7 +39,7 @@ def _strip(writer: Writer) -> tuple[NDArray[np.int16], str]:
     sheet = Sheet(STRIP_HEIGHT, STRIP_WIDTH, min(scale, WRITING_HEIGHT), rng)
     corner = np.array([left, (STRIP_HEIGHT - size[1]) / 2 + rng.normal(0, 1.1)])
     boxes, box = write(sheet, line, corner, scale), np.array([corner, corner + size])
-    if line.text and rng.random() < (0.2 if length == 1 else 0.08):
+    if line.text and rng.random() < (0.3 if length == 1 else 0.08):
         enclose(sheet, boxes)
     for side in (-1, 1):
         if rng.random() < 0.06:  # the next line
@@ -74,23 +75,26 @@ def _page(writer: Writer) -> tuple[NDArray[np.int16], list[Box]]:
     narrow = rng.random() < 0.3 and rng.integers(4) != 1  # else it is square or wide
     shape[0 if narrow else 1] *= min(rng.uniform(0.2, 1.7), 1)
     room = np.array([PAGE_SIDE - shape, PAGE_SIDE + shape]) / 2
-    alone = 0.22 < kind < 0.6  # one doodle or one digit
+    alone, on_pad = 0.25 < kind < 0.62, kind > 0.88  # one doodle or digit; a few large digits
     if alone:
-        size = shape.min() * min(rng.uniform(0.15, 1.2), 1)
+        size = shape.min() * min(rng.uniform(0.15, 1.15), 1)
+    elif on_pad:
+        size = shape[1] * rng.uniform(0.3, 0.8)
     else:
         size = np.exp(rng.uniform(np.log(5), np.log(min(shape[1], 55))))
     sheet = Sheet(PAGE_SIDE, PAGE_SIDE, max(size, 5), rng)
-    if kind < 0.17:
+    if kind < 0.21:
         return within(sheet.photograph(sheet.photo(), False), room), []
-    if kind < 0.22:  # nothing, or a few taps of the pen
+    if kind < 0.25:  # nothing, or a few taps of the pen
         taps = rng.uniform(room[0], room[1], (rng.integers(4), 2))
         sheet.draw(taps, np.exp(rng.uniform(-0.5, 2)))
         return finish(sheet, writer, np.sort(rng.uniform(room[0], room[1], (2, 2)), 0), room), []
     boxes: list[Box] = []
-    top, one_line = room[0, 1], alone or rng.random() < 0.5
+    top, one_line = room[0, 1], alone or on_pad or rng.random() < 0.4
     while not boxes or not one_line:
         length = 1 if alone else int(rng.integers(1, int(1.5 * shape[0] / size) + 2))
-        if kind < 0.33:
+        length = int(rng.integers(2, 4)) if on_pad else length
+        if kind < 0.34:
             line = writer.doodle()
         elif not alone and rng.random() < 0.12:
             line = writer.word(length)
@@ -102,7 +106,7 @@ def _page(writer: Writer) -> tuple[NDArray[np.int16], list[Box]]:
             break
         corner = (room[0, 0], top) + free * rng.beta(2, 2, 2) * (1, 1 if one_line else 0.15)
         written = write(sheet, line, corner, scale)
-        if line.text and one_line and rng.random() < 0.22:
+        if line.text and one_line and rng.random() < (0.55 if alone and size < 45 else 0.15):
             enclose(sheet, written)
         boxes += written
         top = corner[1] + line.size[1] * scale + size * rng.uniform(0, 0.5)

@@ -26,16 +26,20 @@ def enclose(sheet: Sheet, boxes: list[Box]) -> None:
     whole = around(boxes)
     pitch = np.diff([box.mean(0)[0] for box in boxes]).min(initial=1e3)
     apart = pitch > 1.15 * sheet.size
-    kind, room = rng.choice(["line", "box", "circle"]), sheet.size * rng.uniform(0.1, 0.6, 2)
+    kind, room = (
+        rng.choice(["line", "box", "circle"], p=[0.25, 0.3, 0.45]),
+        rng.uniform(0.1, 0.6, 2),
+    )
+    room *= sheet.size
     pen, strength = sheet.size * rng.uniform(0.01, 0.045), rng.uniform(0.5, 1)
     angles = np.linspace(0, 2 * np.pi, int(24 * (np.ptp(whole, axis=0) + room).sum() / 3))
     ring = np.stack([np.cos(angles), np.sin(angles)], 1)
     for box in boxes if apart and kind != "line" else [whole]:
         half = np.ptp(box, axis=0) / 2 + room
-        half[0] = max(half[0], 0.8 * half[1])
+        half[0] = max(half[0], rng.choice([0.8, 1]) * half[1])
         half[0] = min(half[0], pitch / 2) if apart else half[0]
         if kind == "circle":
-            outline = ring * half * 1.25
+            outline = ring * half * rng.uniform(1.1, 1.3)
         elif kind == "box":
             outline = ring / np.abs(ring).max(1, keepdims=True) * half
         else:

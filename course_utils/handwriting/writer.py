@@ -17,7 +17,8 @@ from skimage.morphology import skeletonize
 
 from course_utils.data.arrays import Labelled
 from course_utils.handwriting.doodles import write_doodle, write_letter
-from course_utils.handwriting.strokes import Lines, write_digit
+from course_utils.handwriting.strokes import Lines, write_digit, write_shape
+from course_utils.handwriting.styles import HASTY
 
 Points = NDArray[np.floating]
 Box = NDArray[np.floating]  # two corners, each x and y
@@ -86,7 +87,9 @@ class Writer:
         self._made: dict[tuple[str, int, int], Points] = {}
 
     def _digit(self, digit: int, source: str) -> Points:
-        """A "generated" digit, one of MNIST's "blots", or one of the "paths" down their middle."""
+        """A "generated" or "hasty" digit, one of MNIST's "blots", or the "paths" down those."""
+        if source == "hasty" and digit in HASTY:
+            return _upright(trace(write_shape(self.rng.choice(HASTY[digit]), self.rng)))
         choice = self.rng.integers(VARIANTS if source == "generated" else len(self._images[digit]))
         key = (source, digit, int(choice))
         if key in self._made:
@@ -150,8 +153,11 @@ class Writer:
         elif sign == ",":
             strokes = [rng.normal([(8, 88), (6, 104), (-4, 120)], 3)]
         elif rng.random() < 0.7:
-            dash = np.array([(0, 0), (rng.uniform(25, 80), rng.normal(-3, 6))])
+            dash = np.array([(0, 0), (rng.uniform(25, 110), rng.normal(-3, 6))])
             strokes = [np.add(dash, (0, y)) for y in [[50], [65], [92], [42, 66]][rng.integers(4)]]
+            if rng.random() < 0.12:  # crossed twice, as after an amount
+                tick = strokes[0].mean(0) + np.array([(4, -16), (-4, 16)])
+                strokes += [np.add(tick, (shift, 0)) for shift in (-7, 7)]
         else:
             strokes = [stroke * 0.6 + (0, 62) for stroke in write_letter(rng)]
         points = trace(strokes)
@@ -174,19 +180,22 @@ class Writer:
         blots = rng.random() < (0.3 if length == 1 else 0.08)
         line = Line(text, [], [], FINEST_FILL if blots else self._pen())
         if length == 1 and not blots and rng.random() < 0.25:  # a marker, or a coarse scan
-            line.pen = rng.uniform(0.08, 0.3 if text == "1" else 0.16)
+            line.pen = rng.uniform(0.08, 0.36 if text == "1" else 0.17)
         usual_gap = rng.choice(list(GAPS), p=list(GAPS.values()))
         uneven, joined = rng.uniform(0.03, 0.15), rng.random() < 0.25
-        zero_height = min(rng.uniform(0.45, 1.5), 1)
+        zero_height, haste = min(rng.uniform(0.33, 1.6), 1), 0.3 * (length > 2) * rng.integers(2)
         before = rng.choice(["", " "], p=[0.96, 0.04])
         after = rng.choice(["", ".", " ", ". "], p=[0.74, 0.08, 0.1, 0.08])
         x, last = 0.0, ""
         for character in before + text + after:
             if character.isdigit():
                 source = "blots" if blots else rng.choice(["generated", "paths"])
+                source = "hasty" if not blots and rng.random() < haste else source
                 mark = self._varied(
                     character, source, zero_height if character == "0" else 1, uneven
                 )
+                if character == "1" and not blots and rng.random() < 0.15:  # as a mouse draws it
+                    mark = trace([np.array([(0, 0), (0, 100)], float)])
                 # A 1 that touches its neighbour could not be seen at all.
                 mark[:, 0] += x + 0.1 * ("1" in (character, last)) * (usual_gap < 0.1) + line.pen
                 if joined and last and last in "0258" and rng.random() < 0.7:
@@ -197,7 +206,9 @@ class Writer:
                 line.extras.append(self._sign(character, x + rng.uniform(0.08, 0.25) + line.pen))
                 x = line.extras[-1][:, 0].max() + rng.uniform(0.08, 0.4) + line.pen
             last = character
-        return self._slanted(line, 0.6 if blots else 1)
+        return self._slanted(
+            line, 0.6 if blots else rng.choice([0.05, 1, 1.3], p=[0.12, 0.7, 0.18])
+        )
 
     def _varied(self, digit: str, source: str, height: float, uneven: float) -> Points:
         """A digit of about that height, with its own slant, a little above or below the line."""

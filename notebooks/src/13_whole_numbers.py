@@ -32,7 +32,7 @@ val_count = run.pick(full=500, quick=40)
 import keras
 import numpy as np
 from keras import layers, ops
-from PIL import Image
+from PIL import Image, ImageOps
 from scipy import ndimage
 
 from course_utils.data import clothes, mnist
@@ -91,7 +91,7 @@ def pieces(ink):
 def read_by_cutting(ink):
     picture = Image.fromarray(np.uint8(255 * ink))
     boxes = [box for box in pieces(ink) if box[3] - box[1] > 8]  # not the specks
-    cut = [picture.crop(np.add(box, (-1, -1, 1, 1))) for box in boxes]  # one pixel wider
+    cut = [ImageOps.expand(picture.crop(box), 4) for box in boxes]  # with a black border
     return "".join(classify(piece).label or "" for piece in cut)
 
 
@@ -392,7 +392,8 @@ show_images(shelves, kinds, title="Shelves, and their labels", columns=2)
 # Train a network that gives 11 raw scores for each column: one for the blank, and ten for the
 # kinds. Shrink the height to one row, as the reader does. In a `Sequential` model,
 # `layers.Reshape((-1, filters))` then removes that row's axis, and `Dense(11)` works on each column
-# separately. **Get 50%** of new shelves wholly right.
+# separately. **Get 50%** of new shelves completely right. TensorFlow may print one line with
+# "error" and `tfg.While` when a notebook trains a second CTC model. Training goes on unharmed.
 
 # %% tags=["exercise", "task"]
 x_train, y_train = clothes.on_shelves(clothes.train_and_validation()[0], 5_000)

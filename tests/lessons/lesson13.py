@@ -25,14 +25,14 @@ MISTAKES = {
 def check_quick_run(r, folder):
     assert r.cut[0] == "2408"
     assert r.on_pad["the course's"] > 0.9
-    assert r.kilobytes < 780
+    assert r.kilobytes < 790
 
 
 def claims(r):
     return {
         "It reads the 4": r.said[0] == "4",
         "as long as the digits stand apart": r.cut[0] == "2408" and "2408" not in r.cut[1:],
-        "Fewer than half": r.scores["cutting"] < 0.5,
+        "fewer than half": r.scores["cutting"] < 0.5,
         "by more than 20 points": r.scores["sliding"] > r.scores["cutting"] + 0.2,
         "they lie on the writing": r.heat_on_marks > 10 * r.heat_elsewhere,
         "at least 95% of them": r.on_pad["the course's"] >= 0.95,

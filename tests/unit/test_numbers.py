@@ -28,6 +28,18 @@ def test_numbers_are_read_apart_or_touching(gap):
     assert [READER.classify(render(number_strokes(t, gap), 7)).label for t in texts] == texts
 
 
+@pytest.mark.parametrize("width", [4, 10, 18])
+@pytest.mark.parametrize("text", ["10", "11", "71", "101"])
+def test_a_perfectly_straight_1_is_not_taken_for_a_ruled_line(text, width):
+    strokes = number_strokes(text.replace("1", "0"), 10)
+    zeros = [place for place, line in enumerate(strokes) if np.allclose(line[0], line[-1])]
+    for place, digit in zip(zeros, text.replace("7", ""), strict=True):
+        if digit == "1":
+            x, y = strokes[place].T
+            strokes[place] = [(x.mean(), y.min()), (x.mean(), y.max())]
+    assert READER.classify(render(strokes, width)).label == text
+
+
 @pytest.mark.parametrize("tall", [22, 45, 90])
 @pytest.mark.parametrize("turn", [-6, 0, 6])
 def test_a_page_is_read_line_by_line(tall, turn):
@@ -98,6 +110,20 @@ def test_small_print_beside_large_writing_is_left_out():
     page = page_of([["64"]], tall=130)
     ImageDraw.Draw(page).text((700, 640), "page 12", 0, font_size=34)
     assert READER.classify(page).label == "64"
+
+
+def test_a_small_digit_is_in_doubt_in_a_busy_photo_but_not_on_squared_paper():
+    busy = np.random.default_rng(0).integers(100, 256, (20, 20), np.uint8)
+    photo, paper = Image.fromarray(busy).resize((600, 600)), Image.new("L", (600, 600), 220)
+    photo.paste(220, (200, 200, 400, 400))
+    for place in range(0, 600, 45):
+        ImageDraw.Draw(paper).line(
+            [(place, 600), (place, 0), (0, 0), (0, place), (600, place)], 170, 2
+        )
+    for picture in (photo, paper):
+        picture.paste(20, (270, 250), ink_of("3", 100))
+    assert (READER.classify(photo).withheld, READER.classify(photo).best) == ("not sure", "3")
+    assert READER.classify(paper).label == "3"
 
 
 def test_a_clear_digit_gets_nearly_all_the_probability():

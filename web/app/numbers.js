@@ -7,9 +7,12 @@ import { total } from "./scores.js";
 export const ALPHABET = "_0123456789., ";
 export const STRIP_HEIGHT = 32;
 const PAGE_SIDES = [96, 256, 640];
-const FOUND = 0.3;
+const CLEAR = 0.55;
+const FAINT = 0.25;
 const SMALL = 13;
 const COARSEST = 3;
+const LARGE = 35;
+const LATE = 0.7;
 const LEVEL = 0.4;
 const UNEVEN = 2.2;
 const LONGEST_GAP = 1.2;
@@ -46,26 +49,6 @@ function holds(box, other) {
   return box[0] < x && x < box[2] && box[1] < y && y < box[3];
 }
 
-// `run(signature, pixels, rows)` gives the outputs of numbers.tflite.
-export async function findMarks(run, picture) {
-  const marks = [];
-  const longest = max(picture.width, picture.height);
-  const size = [picture.width, picture.height, picture.width, picture.height];
-  const sides = PAGE_SIDES.filter((side) => side <= max(2 * longest, PAGE_SIDES[0]));
-  for (const side of sides) {
-    const { boxes } = await run(`find_${side}`, fitInSquare(picture, side), side);
-    const cells = [];
-    for (let i = 0; i < boxes.length; i += 5) if (boxes[i] > FOUND) cells.push([...boxes.subarray(i, i + 5)]);
-    const large = cells.filter((cell) => cell[4] - cell[2] >= SMALL || side === sides.at(-1));
-    for (const [, ...edges] of large.sort((a, b) => b[0] - a[0])) {
-      const box = edges.map((edge, i) => min(max((edge * longest) / side - (longest - size[i]) / 2, 0), size[i]));
-      if (box[2] > box[0] && height(box) > 2 && !marks.some((mark) => holds(mark, box))) marks.push(box);
-    }
-    if (marks.length && large.length === cells.length && COARSEST * side >= longest) break;
-  }
-  return marks;
-}
-
 // The places of the boxes that follow one another from left to right, in rows from top to bottom.
 function chain(boxes, longestGap, uneven) {
   const rows = [];
@@ -86,7 +69,42 @@ function chain(boxes, longestGap, uneven) {
   return rows.sort((a, b) => level(a) - level(b));
 }
 
-export const joinMarks = (marks) => chain(marks, LONGEST_GAP, UNEVEN).map((row) => row.map((i) => marks[i]));
+const joinMarks = (marks) => chain(marks, LONGEST_GAP, UNEVEN).map((row) => row.map((i) => marks[i]));
+
+async function look(run, picture) {
+  const seen = [];
+  const longest = max(picture.width, picture.height);
+  const size = [picture.width, picture.height, picture.width, picture.height];
+  const sides = PAGE_SIDES.filter((side) => side <= max(2 * longest, PAGE_SIDES[0]));
+  for (const side of sides) {
+    const { boxes } = await run(`find_${side}`, fitInSquare(picture, side), side);
+    const cells = [];
+    for (let i = 0; i < boxes.length; i += 5) {
+      const least = boxes[i + 4] - boxes[i + 2] > LARGE && side > sides[0] ? LATE : FAINT;
+      if (boxes[i] > least) cells.push([...boxes.subarray(i, i + 5)]);
+    }
+    const large = cells.filter((cell) => cell[4] - cell[2] >= SMALL || side === sides.at(-1));
+    for (const [score, ...edges] of large.sort((a, b) => b[0] - a[0])) {
+      const box = edges.map((edge, i) => min(max((edge * longest) / side - (longest - size[i]) / 2, 0), size[i]));
+      seen.push({ score, box });
+    }
+    const anyClear = seen.some(({ score }) => score > CLEAR);
+    if (large.length === cells.length && COARSEST * side >= longest && anyClear) break;
+  }
+  return seen.filter(({ box }) => box[2] > box[0] && height(box) > 2);
+}
+
+// `run(signature, pixels, rows)` gives the outputs of numbers.tflite.
+export async function findNumbers(run, picture) {
+  const seen = await look(run, picture);
+  const clear = [];
+  for (const { score, box } of seen) if (score > CLEAR && !clear.some((mark) => holds(mark, box))) clear.push(box);
+  const marks = [...clear];
+  for (const { score, box } of seen) {
+    if (score <= CLEAR && !marks.some((mark) => holds(mark, box) || holds(box, mark))) marks.push(box);
+  }
+  return joinMarks(marks).filter((row) => row.some((mark) => clear.includes(mark)));
+}
 
 function slopeOf(numbers, damping) {
   let [rise, run] = [0, 0];

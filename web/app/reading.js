@@ -2,16 +2,40 @@
 
 import { Tensor, loadAndCompile } from "./runtime/litert.js";
 import * as numbers from "./numbers.js";
-import { crop } from "./pixels.js";
+import { crop, resize } from "./pixels.js";
 import { KNOWN, total } from "./scores.js";
 
 const { ALPHABET, STRIP_HEIGHT, around, height } = numbers;
 const WIDEST_DIGIT = 1.6;
 const LOOSE = 0.95;
-const DIGIT_MARGIN = 0.12;
+const DIGIT_MARGINS = [0.2, 0.03];
+const AGREED = 0.98;
+const BUSY = 17;
+const CALM = 4;
+const DETAIL = 0.5;
+const DOUBT = 0.3;
+const LEAST_CHANCE = 1e-4;
+const NONE_WEIGHT = 0.4;
 const SMALL_PRINT = 1 / 3;
 const DAMAGED = "needs numbers.tflite, which is damaged. Export the app again.";
 const NOTHING = Array(10).fill(0);
+
+function agreed(...models) {
+  const [one, other] = models.map((p) => [...p, Math.max(1 - total(p), 0)].map((share) => share + LEAST_CHANCE));
+  const both = one.map((share, i) => Math.sqrt(share * other[i]));
+  const none = NONE_WEIGHT * both.pop();
+  return both.map((share) => share / (total(both) + none));
+}
+
+function mayBeADetail(found, picture) {
+  if (total(found.map(({ text }) => text.length)) > 2) return false;
+  if (found.some(({ box }) => height(box) > DETAIL * picture.height)) return false;
+  const { data } = resize(picture, 24, 24);
+  const bend = (i, step) => Math.abs(data[i - step] - 2 * data[i] + data[i + step]);
+  const inner = [...data.keys()].filter((i) => [i % 24, Math.floor(i / 24)].every((n) => n > 0 && n < 23));
+  const shareOver = (least) => inner.filter((i) => bend(i, 1) + bend(i, 24) > least).length / inner.length;
+  return shareOver(BUSY) > 0.5 && shareOver(CALM) > 0.85;
+}
 
 function line(found) {
   const loose = ({ text, box }) => text.length === 1 || box[2] - box[0] > LOOSE * text.length * height(box);
@@ -44,6 +68,19 @@ export class PageReader {
     return Object.fromEntries(arrays);
   };
 
+  async #bestCrop(picture, box, likely) {
+    const toSquare = Math.max(height(box) - (box[2] - box[0]), 0) / 2;
+    let [most, best] = [-1, null];
+    for (const share of DIGIT_MARGINS) {
+      const wider = box.map((edge, i) => edge + (i < 2 ? -1 : 1) * (share * height(box) + (i % 2 ? 0 : toSquare)));
+      const own = await this.readDigit(crop(picture, numbers.wholePixels(wider, picture)));
+      const chance = Math.max(...agreed(own.probabilities, likely));
+      if (!best || chance > most) [most, best] = [chance, own];
+      if (chance > AGREED) break;
+    }
+    return best;
+  }
+
   async #readNumber(picture, marks) {
     const [box, strip] = [around(marks), numbers.cutStrip(picture, marks)];
     const reading = await this.#run(`read_${strip.length / STRIP_HEIGHT}`, strip, STRIP_HEIGHT);
@@ -55,10 +92,10 @@ export class PageReader {
       const probabilities = text.length === 1 ? alone : NOTHING;
       return { text, confidence: reading.confidence[0], box, probabilities, seen: visible(strip) };
     }
-    const wider = box.map((edge, i) => edge + (i < 2 ? -1 : 1) * DIGIT_MARGIN * height(box));
-    const own = await this.readDigit(crop(picture, numbers.wholePixels(wider, picture)));
-    const blend = (share, digit) => (this.readerVotes ? (share + alone[digit]) / 2 : share * total(alone));
-    const probabilities = own.probabilities.map(blend);
+    const own = await this.#bestCrop(picture, box, alone);
+    const probabilities = this.readerVotes
+      ? agreed(own.probabilities, alone)
+      : own.probabilities.map((share) => share * total(alone));
     const [known, best] = [total(probabilities), Math.max(...probabilities)];
     const digit = { text: String(probabilities.indexOf(best)), confidence: best };
     return { ...(known < KNOWN ? { text: "", confidence: 1 - known } : digit), box, probabilities, seen: own.seen };
@@ -66,7 +103,7 @@ export class PageReader {
 
   async read(picture) {
     let read = [];
-    for (const marks of numbers.joinMarks(await numbers.findMarks(this.#run, picture))) {
+    for (const marks of await numbers.findNumbers(this.#run, picture)) {
       read.push({ marks, ...(await this.#readNumber(picture, marks)) });
     }
     const least = SMALL_PRINT * Math.max(0, ...read.filter((each) => each.text).map((each) => height(each.box)));
@@ -77,7 +114,7 @@ export class PageReader {
     return {
       whole: {
         label: lines.map(line).join("\n"),
-        share: read.reduce((product, each) => product * each.confidence, 1),
+        share: read.reduce((product, each) => product * each.confidence, mayBeADetail(found, picture) ? DOUBT : 1),
       },
       probabilities: found.length === 1 ? found[0].probabilities : NOTHING,
       seen: (lines[0]?.[0] ?? read[0])?.seen ?? blank,
