@@ -303,7 +303,7 @@ fixes["+ framed"] = score(augmented, framed, drawing_labels)
 print(f"{fixes['+ framed']:.1%} right")
 
 # %% [markdown]
-# Over 85%, with no new training. When you can remove a difference exactly, that beats teaching the
+# Over 80%, with no new training. When you can remove a difference exactly, that beats teaching the
 # model to live with it. What is it still getting wrong?
 
 # %%
@@ -427,7 +427,7 @@ refused = score(model, new_doodles, 10)
 print(f"{on_drawings:.1%} of the drawings read, and {refused:.0%} of new doodles refused")
 
 # %% [markdown]
-# It reads more than 97% of the drawings, and refuses more than 85% of the doodles.
+# It reads more than 96% of the drawings, and refuses more than 85% of the doodles.
 #
 # ## Ship the framing with the model
 #

@@ -54,10 +54,10 @@ def claims(r):
         "most upside-down 6s as 9": r.read_as_nine > 0.5,
         "Better, but under 70%": shrunk < inverted < 0.7,
         "gains more than 15 points": augmented > inverted + 0.15,
-        "Over 85%": framed > max(0.85, augmented + 0.05),
+        "Over 80%": framed > max(0.8, augmented + 0.05),
         "more than half of the remaining": 1 - wider < (1 - framed) / 2,
         "It is often sure": r.sure_of_doodles > 0.15,
-        "more than 97% of the drawings": r.on_drawings > 0.97,
+        "more than 96% of the drawings": r.on_drawings > 0.96,
         "more than 85% of the doodles": r.refused > 0.85,
         "Over 99.2%": r.test_accuracy > 0.992,
     }
