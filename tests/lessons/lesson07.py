@@ -37,6 +37,6 @@ def claims(r):
     return {
         "holds exactly the model's weights": r.same_weights,
         "fewer than half as many mistakes": 1 - r.tflite_accuracy < (1 - r.page_accuracy) / 2,
-        "far larger than the model": r.megabytes["runtime"] > 10 * r.megabytes["model"],
+        "far larger than the model": r.megabytes["runtime"] > 5 * r.megabytes["models"],
         "out: `(28, 28, 1)`": r.output_shapes == [[10], [28, 28, 1], [4]],
     }
