@@ -5,12 +5,12 @@ AREAS = "((a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1]))"
 
 MISTAKES = {
     "13.collapse": {
-        "collapse = lambda c: c.replace('_', '')": "Merge each run",
+        "collapse = lambda c: c.replace('_', '')": "Merge repeats",
         "collapse = lambda c: ''.join(dict.fromkeys(c.replace('_', '')))": "before you drop",
         "collapse = lambda c: [x for x in c if x != '_']": "Return a string",
     },
     "13.iou": {
-        f"iou = lambda a, b: {SHARED} / {AREAS}": "less that shared area",
+        f"iou = lambda a, b: {SHARED} / {AREAS}": "minus that shared area",
         f"iou = lambda a, b: {SHARED} / ({AREAS} - {SHARED})": "do not meet",
         f"iou = lambda a, b: max({SHARED} / ({AREAS} - {SHARED}), 0)": "do not meet",
     },

@@ -124,7 +124,7 @@ def test_without_node_the_cdn_fills_and_mends_the_cache(cdn):
     cdn.unlink()
     assert runtimes.fetch("b.js").read_text() == "code"
     cached.unlink()
-    with pytest.raises(CourseError, match=r"could not be fetched.*404"):
+    with pytest.raises(CourseError, match=r"could not be downloaded.*404"):
         runtimes.fetch("b.js")
 
 

@@ -66,7 +66,7 @@ def test_a_moved_pack_serves_all_three_through_one_setting(downloaded, home, tmp
 def test_the_practice_set_is_never_packed(downloaded, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(cats_dogs, "find_cats_and_dogs", lambda: cats_dogs.Found(tmp_path, True))
     assert main(["pack", str(tmp_path / "pack")]) == 1
-    assert "real photos" in capsys.readouterr().err
+    assert "Nothing was packed" in capsys.readouterr().err
     assert list((tmp_path / "pack").iterdir()) == []
 
 

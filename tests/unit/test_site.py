@@ -97,6 +97,6 @@ def test_a_sentence_below_a_printed_table_may_wrap():
 
 def test_a_folder_with_other_things_is_not_replaced(tmp_path):
     (tmp_path / "notes.txt").touch()
-    with pytest.raises(CourseError, match="Move it away"):
+    with pytest.raises(CourseError, match="holds other files"):
         site.build_site(tmp_path)
     assert (tmp_path / "notes.txt").exists()

@@ -73,7 +73,7 @@ def test_pack(course, monkeypatch):
     """As far as it gets with no photos. test_pack.py has the rest."""
     monkeypatch.delenv("COURSE_DATA", raising=False)
     monkeypatch.setenv("COURSE_CACHE", "cache")
-    assert "needs the real photos" in course("pack", "stick", status=1)
+    assert "Nothing was packed" in course("pack", "stick", status=1)
 
 
 def test_run_assign_and_grade(course, tmp_path):
