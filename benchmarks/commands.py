@@ -13,7 +13,10 @@ COURSE = [sys.executable, "-m", "course_utils"]
 
 def seconds(command: list[str], folder: Path | None = None) -> float:
     began = time.perf_counter()
-    subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=True)
+    done = subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    # `course predict` also exits with 1 if it refused a picture. It names its model when done.
+    if done.returncode and b"Model: " not in done.stderr:
+        raise SystemExit(done.stderr.decode(errors="replace"))
     return time.perf_counter() - began
 
 

@@ -38,7 +38,7 @@ def iou(answer: Any) -> str:
         ((0, 0, 4, 2), (2, 1, 8, 5), 2 / 30, together),
         ((2, 2, 4, 5), (0, 0, 10, 6), 0.1, together),
         ((0, 0, 2, 2), (5, 0, 7, 2), 0, apart),
-        ((5, 6, 7, 9), (0, 0, 2, 2), 0, apart),
+        ((3, 4, 7, 9), (0, 0, 2, 2), 0, apart),
     ):
         got = float(answer(a, b))
         require(
