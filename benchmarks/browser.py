@@ -125,6 +125,7 @@ def main() -> None:
         raise SystemExit("This benchmark needs Chromium on PATH.")
     bundle = open_bundle(args.model)
     digits = Classifier(bundle).frames_digits
+    models = [bundle.tflite, bundle.numbers] if digits else [bundle.tflite]
     firsts, answers, rates = [], [], []
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -143,7 +144,7 @@ def main() -> None:
     figures = {
         "first_prediction_seconds": round(statistics.median(firsts), 3),
         "camera_frames_a_second": round(statistics.median(rates), 1),
-        "model_mb": round(bundle.tflite.stat().st_size / 1e6, 1),
+        "model_mb": round(sum(file.stat().st_size for file in models) / 1e6, 1),
     }
     if digits:
         figures["stroke_to_answer_ms"] = round(statistics.median(answers), 1)

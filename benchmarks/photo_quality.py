@@ -23,8 +23,9 @@ from course_utils import backbones
 from course_utils.data import hand_signs
 from course_utils.data.cats_dogs import find_cats_and_dogs
 from course_utils.data.images import open_image
+from course_utils.export.answers import Prediction
 from course_utils.export.bundle import read_bundle
-from course_utils.export.classifier import Classifier, Prediction
+from course_utils.export.classifier import Classifier
 from course_utils.runtime import paths
 
 FOLDS, STRANGERS, PLANTED = 5, 40, 0.05  # strangers are per fold and per other set

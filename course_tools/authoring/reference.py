@@ -8,12 +8,13 @@ import zipfile
 from pathlib import Path
 
 from course_tools.authoring.lesson_cells import LessonCells
+from course_utils.data.cats_dogs import find_cats_and_dogs
 from course_utils.export.bundle import REFERENCE
 from course_utils.runtime import files
 
 LONGER = {
     "05": {"epochs": 30, "generated": 24_000},
-    "13": {"strip_count": 400_000, "page_count": 150_000, "epochs": 4},
+    "13": {"strip_count": 400_000, "page_count": 150_000, "epochs": 5},
 }
 # Keras 3.15 writes these, at their defaults, and Colab's 3.13 refuses a file that has them.
 NEWER_SETTINGS = {"input_axes", "output_axes", "renorm", "renorm_clipping", "renorm_momentum"}
@@ -31,9 +32,19 @@ def drop_newer_settings(path: Path) -> None:
             archive.writestr(name, content)
 
 
+def pet_photos() -> list[Path]:
+    """The training half only: the benchmarks measure refusals on the other."""
+    found = find_cats_and_dogs()
+    if found.practice:
+        raise SystemExit("The finder and the reader need the cats and dogs. Nothing was trained.")
+    return sorted(found.folder.glob("train/*/*.jpg"))
+
+
 def train(lesson: str, seed: int, out: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         cells = LessonCells(lesson, profile="full", seed=seed, output_dir=folder, **LONGER[lesson])
+        if lesson == "13":
+            cells.names["photos"] = pet_photos()
         for tag in ("data", "recipe", "export"):
             cells.run(tag)
         if lesson == "05":

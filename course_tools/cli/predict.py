@@ -3,6 +3,7 @@
 import argparse
 import glob
 import io
+import itertools
 import json
 import os
 import re
@@ -17,13 +18,15 @@ from PIL import Image
 
 from course_utils.data.digit_csv import is_table, read_digit_csv
 from course_utils.data.images import DIGIT_DETAIL, open_image
+from course_utils.export.answers import Prediction
 from course_utils.export.bundle import REFERENCE, Bundle, open_bundle
-from course_utils.export.classifier import Classifier, Prediction
+from course_utils.export.classifier import Classifier
 from course_utils.runtime import CourseError, paths
 from course_utils.runtime.threads import map_in_threads
 
 Answer = dict[str, Any]
-MOST_THREADS = 4
+THREADS = min(os.cpu_count() or 1, 4)
+ROWS_AT_A_TIME = 250
 IMAGE_NAME = re.compile(r".*\.(jpe?g|jfif|png|gif|bmp|p[bgp]m|webp|tiff?|hei[cf]|avif)", re.I)
 
 
@@ -102,10 +105,16 @@ def _report(classifier: Classifier, images: NDArray[Any], truth: list[str], righ
 
 def _rows(classifier: Classifier, file: str) -> list[Answer]:
     images, labels = read_digit_csv(Path(file))
-    answers = [
-        {"file": file, "row": row, **_row_answer(classifier, pixels)}
-        for row, pixels in enumerate(images, 1)
-    ]
+    starts = range(0, len(images), ROWS_AT_A_TIME)
+    others = [Classifier(classifier.bundle) for _ in starts[1:THREADS]]
+
+    def work(classifier: Classifier, start: int) -> list[Answer]:
+        return [
+            {"file": file, "row": row, **_row_answer(classifier, pixels)}
+            for row, pixels in enumerate(images[start : start + ROWS_AT_A_TIME], start + 1)
+        ]
+
+    answers = list(itertools.chain(*map_in_threads(work, [classifier, *others], starts)))
     if labels is not None:
         truth = list(map(str, labels))
         right = sum(answer["label"] == label for answer, label in zip(answers, truth, strict=True))
@@ -133,8 +142,7 @@ def _answers(classifier: Classifier, file: str) -> list[Answer]:
 
 def predict(bundle: Bundle, files: list[str]) -> Iterator[Answer]:
     """Answers in the order of the files."""
-    threads = min(os.cpu_count() or 1, MOST_THREADS, len(files))
-    classifiers = [Classifier(bundle) for _ in range(threads)]
+    classifiers = [Classifier(bundle) for _ in range(min(THREADS, len(files)))]
     size = min(len(files) // 64 + 1, 32)
     shares = [files[start : start + size] for start in range(0, len(files), size)]
 

@@ -184,7 +184,7 @@ def columns() -> Drawing:
         "leaves 422. The blank between the two 2s is what keeps them from being merged.",
         462,
     )
-    answers, colours = "–44––2–22–", {"–": "grey", "4": "blue", "2": "orange"}
+    answers, colours = "_44__2_22_", {"_": "grey", "4": "blue", "2": "orange"}
     images, labels = mnist.test_set()
     strip = np.zeros((32, 80), np.uint8)
     for left, digit, which in ((2, 4, 0), (29, 2, 0), (50, 2, 1)):
@@ -204,7 +204,7 @@ def columns() -> Drawing:
     digits = [cell for cell in merged if cell[0].isdigit()]
     row(
         228,
-        "1. each column gives a digit or a blank (–)",
+        "1. each column gives a digit or a blank (_)",
         [(a, i, 1) for i, a in enumerate(answers)],
     )
     row(296, "2. merge the repeats", merged)

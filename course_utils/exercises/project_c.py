@@ -15,8 +15,9 @@ from course_utils.data.photos import Photo, PhotoSet, in_turn, labels_of
 from course_utils.data.series import new_series
 from course_utils.exercises.checking import require
 from course_utils.exercises.models import require_accuracy, require_model
+from course_utils.export.answers import Prediction
 from course_utils.export.bundle import Bundle
-from course_utils.export.classifier import Classifier, Prediction
+from course_utils.export.classifier import Classifier
 
 MARK = 0.75
 _MOST_SCORED = 150

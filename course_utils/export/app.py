@@ -80,9 +80,9 @@ def write_app(bundle: Bundle, folder: str | Path) -> Path:
         "model.tflite": bundle.tflite.read_bytes(),
     }
     numbers = b""
-    if classifier.reads_numbers:
+    if classifier.page_reader:
         files["numbers.tflite"] = bundle.numbers.read_bytes()
-        numbers = b"own" if classifier.reader_votes else b"borrowed"
+        numbers = b"own" if classifier.page_reader.reader_votes else b"borrowed"
     page = files["index.html"].replace(b"{{numbers}}", numbers)
     files["index.html"] = page.replace(b"{{title}}", html.escape(title).encode())
     # A browser stores the files again when it sees that offline.js has changed.

@@ -98,10 +98,29 @@ def _dash(rng: np.random.Generator) -> NDArray[np.float64]:
     return np.array([(-50, 0), (0, rng.normal(0, 10)), (50, 0)], float)
 
 
+def _fruit(rng: np.random.Generator) -> Lines:
+    """Round, with a dent and a stalk. Without those it would be a 0."""
+    angles = np.linspace(-1.5, 4.7, 30)
+    dent = rng.uniform(0, 0.35) * np.exp(-8 * np.minimum(angles + 1.5, 4.7 - angles) ** 2)
+    body = _round(angles, 50 * (1 - dent)) * (rng.uniform(0.9, 1.2), 1)
+    tip = np.array([rng.normal(0, 8), rng.uniform(-82, -66)])
+    leaf = [_loop(rng) * (0.25, 0.12) + tip + (14, 6)] * int(rng.integers(2))
+    return [body, np.array([body[0], tip]), *leaf]
+
+
+def _plant(rng: np.random.Generator) -> Lines:
+    """A crown on a stem, as a tree, a flower or a mushroom has."""
+    crown = [_cloud, _cloud, _scribble, _spiral, _dome, _star][rng.integers(6)](rng)
+    length, spread = rng.uniform(70, 150), rng.uniform(5, 25)
+    stem = np.array([(spread, 35), (spread, 35 + length / 2), (spread * rng.uniform(1, 3), length)])
+    stems = [stem, stem * (-1, 1), stem * (0.2, 1)][: rng.integers(2, 4)]
+    return [crown * rng.uniform(0.8, 1.3, 2), *(line + rng.normal(0, 3, (3, 2)) for line in stems)]
+
+
 def _thing(rng: np.random.Generator) -> Lines:
     """A body with parts in it, on it and round it, as a face, a house, a car or a sun has."""
     bodies = [_loop, _loop, _polygon, _polygon, _cloud, _dome]
-    parts = [_loop, _polygon, _dome, _dash, _dash]
+    parts = [_loop, _loop, _polygon, _polygon, _dome, _dash, _dash, _dash, _zigzag, _scribble]
     make = bodies[rng.integers(len(bodies))]
     body = make(rng) * (rng.uniform(0.55, 1.2), 1)
     least = 3 if make is _loop else 2  # a loop and one line could be a 6 or a 9
@@ -120,7 +139,8 @@ def _thing(rng: np.random.Generator) -> Lines:
             side = np.pi / 2 * rng.integers(4)
             place = reach * (np.cos(side), np.sin(side)) * rng.uniform(0, 1.6)
             strokes.append(_turned([part], side)[0] * rng.uniform(0.3, 1) + place)
-    return [stroke + rng.normal(0, 1, stroke.shape) for stroke in strokes]
+    stretch = (rng.choice([1, 1, rng.uniform(1, 2.5)]), 1)  # a fish, a boat or a car is long
+    return [stroke * stretch + rng.normal(0, 1, stroke.shape) for stroke in strokes]
 
 
 def write_letter(rng: np.random.Generator) -> Lines:
@@ -130,13 +150,15 @@ def write_letter(rng: np.random.Generator) -> Lines:
 def write_doodle(rng: np.random.Generator) -> Lines:
     """Anything but a digit: about 100 high, round 0, 0."""
     kind = rng.random()
-    if kind < 0.36:
+    if kind < 0.33:
         return write_letter(rng)
-    if kind < 0.66:
+    if kind < 0.64:
         return _thing(rng)
-    if kind < 0.69:
-        return write_shape(HEART, rng)
     if kind < 0.71:
+        return _fruit(rng) if kind < 0.67 else _plant(rng)
+    if kind < 0.735:
+        return write_shape(HEART, rng)
+    if kind < 0.75:
         return _turned(write_shape(ARROW, rng), np.pi / 2 * rng.integers(4))
     shapes = [_polygon, _polygon, _polygon, _star, _cloud, _spiral, _zigzag, _scribble, _dome]
     return [shapes[rng.integers(len(shapes))](rng)]

@@ -4,6 +4,8 @@ import functools
 import importlib.resources
 import io
 import math
+from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,6 +13,7 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from course_utils.data import hand_signs
 from course_utils.data.images import open_image
+from course_utils.handwriting.writer import Writer
 
 FINE = 2  # drawn at twice the size, for smooth edges
 Shades = NDArray[np.floating]
@@ -22,15 +25,15 @@ PHOTOS = {
 }
 
 
-@functools.cache
-def _photos() -> list[Image.Image]:
+def open_photos(more: Sequence[Path]) -> list[Image.Image]:
+    """Grey photos of things: a few that every installation has, and any `more`."""
     files = [
         importlib.resources.files(package) / name
         for package, names in PHOTOS.items()
         for name in names.split()
     ]
     hands = hand_signs.files("train")[::200]
-    return [open_image(file.read_bytes()).convert("L") for file in [*files, *hands]]
+    return [open_image(file.read_bytes()).convert("L") for file in [*files, *hands, *more]]
 
 
 @functools.cache
@@ -43,8 +46,9 @@ def _nib(radius: float) -> NDArray[np.float32]:
 class Sheet:
     """Places are in the finished picture's pixels. `size` is the height of its writing."""
 
-    def __init__(self, height: int, width: int, size: float, rng: np.random.Generator) -> None:
-        self.rng, self.size, self.extent = rng, float(size), np.array([width, height])
+    def __init__(self, height: int, width: int, size: float, writer: Writer) -> None:
+        self.rng, self.photos = writer.rng, writer.photos
+        self.size, self.extent = float(size), np.array([width, height])
         self.ink = np.zeros((FINE * height, FINE * width), np.float32)
         rows, columns = np.indices(self.ink.shape, np.float32, sparse=True)
         self._y, self._x = rows / FINE, columns / FINE
@@ -95,9 +99,10 @@ class Sheet:
 
     def _crop(self) -> Shades:
         rng = self.rng
-        photo = _photos()[rng.integers(len(_photos()))]
+        photo = self.photos[rng.integers(len(self.photos))]
         photo = photo.transpose(Image.Transpose.TRANSPOSE) if rng.random() < 0.3 else photo
-        part = self.extent * min(photo.size / self.extent) * np.exp(rng.uniform(-2.3, -0.01))
+        share = np.exp(-0.01 - 2.3 * rng.random() ** 1.5)
+        part = self.extent * min(photo.size / self.extent) * share
         corner = rng.uniform(0, photo.size - part)
         size, box = self.ink.shape[::-1], (*corner, *corner + part)
         crop = np.asarray(photo.resize(size, Image.Resampling.BILINEAR, box), np.float32) / 255
@@ -116,13 +121,27 @@ class Sheet:
         texture = rng.uniform(0.2, 0.6)
         return (1 - texture) * np.asarray(picture) + texture * self._crop()
 
+    def _lone_thing(self) -> Shades:
+        """A lump or two on a plain ground, as a flower or an animal often is."""
+        rng, side = self.rng, int(self.extent.min())
+        inside = np.zeros(self.ink.shape, bool)
+        middle = np.array([rng.uniform(0.3, 0.7) * min(self.extent[0], 2 * side), side / 2])
+        for _ in range(rng.integers(1, 4)):
+            x, y = middle + rng.normal(0, 0.13 * side, 2)
+            wide, high = side * rng.uniform(0.12, 0.35, 2)
+            reach = np.hypot((self._x - x) / wide, (self._y - y) / high)
+            inside |= reach < 1 + 0.2 * self._clouds(side * rng.uniform(0.04, 0.2))
+        ground = 0.5 * rng.random() ** 2 * self._crop() + rng.uniform(0, 0.15)
+        shades = np.where(inside, 1 - rng.uniform(0.4, 0.9) * self._crop(), ground)
+        return shades if rng.random() < 0.5 else 1 - shades
+
     def photo(self) -> Shades:
-        """Part of a photo of things, a collage, a heap of shapes, or noise: from 0 to 1."""
+        """Part of a photo of things, a collage, some shapes, or noise: from 0 to 1."""
         rng = self.rng
-        if rng.random() < 0.1:
+        if rng.random() < 0.07:
             return np.clip(0.5 + 0.3 * self._clouds(np.exp(rng.uniform(0, 2.5))), 0, 1)
-        shades = self._heap() if rng.random() < 0.35 else self._crop()
-        for _ in range(rng.choice([0, 0, 1, 2])):
+        shades = [self._crop, self._heap, self._lone_thing][rng.choice(3, p=[0.7, 0.15, 0.15])]()
+        for _ in range(rng.choice(3, p=[0.75, 0.15, 0.1])):
             patches = self._clouds(np.exp(rng.uniform(1.5, 3.8))) > rng.uniform(0, 1)
             shades = np.where(patches, self._crop() ** rng.uniform(0.3, 2), shades)
         if rng.random() < 0.3:  # harsh light

@@ -3,13 +3,16 @@
 Both are grey from 0 to 255, with -1 beyond the edge of the picture, as export/numbers.py cuts them.
 """
 
+from collections.abc import Sequence
+from pathlib import Path
+
 import numpy as np
 from numpy.typing import NDArray
 
 from course_utils.data.arrays import Labelled
 from course_utils.export.numbers import ALPHABET, MARGIN, STRIP_HEIGHT, WRITING_HEIGHT
 from course_utils.handwriting.finding import CELL, USUAL_SIZE
-from course_utils.handwriting.paper import Sheet
+from course_utils.handwriting.paper import Sheet, open_photos
 from course_utils.handwriting.surroundings import around, enclose, finish, within, write
 from course_utils.handwriting.writer import Box, Writer
 
@@ -21,8 +24,8 @@ PAGE_SIDE = 96
 def _strip(writer: Writer) -> tuple[NDArray[np.int16], str]:
     rng, kind = writer.rng, writer.rng.random()
     if kind < 0.06:
-        sheet = Sheet(STRIP_HEIGHT, STRIP_WIDTH, WRITING_HEIGHT, rng)
-        room = np.array([(0, 0), (rng.uniform(30, STRIP_WIDTH), STRIP_HEIGHT)])
+        sheet = Sheet(STRIP_HEIGHT, STRIP_WIDTH, WRITING_HEIGHT, writer)
+        room = np.array([(0, 0), (30 + (STRIP_WIDTH - 30) * rng.random() ** 2, STRIP_HEIGHT)])
         return within(sheet.photograph(sheet.photo(), False), room), ""
     length = rng.choice([1, 2, 3, 4, 5, 6, 7], p=[0.17, 0.06, 0.1, 0.2, 0.22, 0.15, 0.1])
     while True:  # until the line fits
@@ -36,7 +39,7 @@ def _strip(writer: Writer) -> tuple[NDArray[np.int16], str]:
         if left + size[0] < STRIP_WIDTH - 3:
             break
         length = max(length - 1, 1)
-    sheet = Sheet(STRIP_HEIGHT, STRIP_WIDTH, min(scale, WRITING_HEIGHT), rng)
+    sheet = Sheet(STRIP_HEIGHT, STRIP_WIDTH, min(scale, WRITING_HEIGHT), writer)
     corner = np.array([left, (STRIP_HEIGHT - size[1]) / 2 + rng.normal(0, 1.1)])
     boxes, box = write(sheet, line, corner, scale), np.array([corner, corner + size])
     if line.text and rng.random() < (0.3 if length == 1 else 0.08):
@@ -53,9 +56,14 @@ def _strip(writer: Writer) -> tuple[NDArray[np.int16], str]:
     return finish(sheet, writer, box, room), line.text
 
 
-def make_strips(count: int, digits: Labelled, seed: int) -> tuple[NDArray[np.int16], list[str]]:
-    """Strips, (count, 32, 128, 1), and what each says. `digits` are MNIST's, to write with."""
-    writer = Writer(digits, np.random.default_rng(seed))
+def make_strips(
+    count: int, digits: Labelled, seed: int, photos: Sequence[Path] = ()
+) -> tuple[NDArray[np.int16], list[str]]:
+    """Strips, (count, 32, 128, 1), and what each says.
+
+    `digits` are MNIST's, to write with. `photos` are more examples of things that are no digit.
+    """
+    writer = Writer(digits, open_photos(photos), seed)
     strips, texts = np.empty((count, STRIP_HEIGHT, STRIP_WIDTH, 1), np.int16), []
     for strip in strips:
         strip[..., 0], text = _strip(writer)
@@ -75,17 +83,17 @@ def _page(writer: Writer) -> tuple[NDArray[np.int16], list[Box]]:
     narrow = rng.random() < 0.3 and rng.integers(4) != 1  # else it is square or wide
     shape[0 if narrow else 1] *= min(rng.uniform(0.2, 1.7), 1)
     room = np.array([PAGE_SIDE - shape, PAGE_SIDE + shape]) / 2
-    alone, on_pad = 0.25 < kind < 0.62, kind > 0.88  # one doodle or digit; a few large digits
+    alone, on_pad = 0.27 < kind < 0.63, kind > 0.88  # one doodle or digit; a few large digits
     if alone:
         size = shape.min() * min(rng.uniform(0.15, 1.15), 1)
     elif on_pad:
         size = shape[1] * rng.uniform(0.3, 0.8)
     else:
         size = np.exp(rng.uniform(np.log(5), np.log(min(shape[1], 55))))
-    sheet = Sheet(PAGE_SIDE, PAGE_SIDE, max(size, 5), rng)
-    if kind < 0.21:
+    sheet = Sheet(PAGE_SIDE, PAGE_SIDE, max(size, 5), writer)
+    if kind < 0.24:
         return within(sheet.photograph(sheet.photo(), False), room), []
-    if kind < 0.25:  # nothing, or a few taps of the pen
+    if kind < 0.27:  # nothing, or a few taps of the pen
         taps = rng.uniform(room[0], room[1], (rng.integers(4), 2))
         sheet.draw(taps, np.exp(rng.uniform(-0.5, 2)))
         return finish(sheet, writer, np.sort(rng.uniform(room[0], room[1], (2, 2)), 0), room), []
@@ -94,7 +102,7 @@ def _page(writer: Writer) -> tuple[NDArray[np.int16], list[Box]]:
     while not boxes or not one_line:
         length = 1 if alone else int(rng.integers(1, int(1.5 * shape[0] / size) + 2))
         length = int(rng.integers(2, 4)) if on_pad else length
-        if kind < 0.34:
+        if kind < 0.35:
             line = writer.doodle()
         elif not alone and rng.random() < 0.12:
             line = writer.word(length)
@@ -129,10 +137,10 @@ def _answers(boxes: list[Box]) -> NDArray[np.float32]:
 
 
 def make_pages(
-    count: int, digits: Labelled, seed: int
+    count: int, digits: Labelled, seed: int, photos: Sequence[Path] = ()
 ) -> tuple[NDArray[np.int16], NDArray[np.float16]]:
     """Pages, (count, 96, 96, 1), and the five numbers that a finder should give for each cell."""
-    writer = Writer(digits, np.random.default_rng(seed))
+    writer = Writer(digits, open_photos(photos), seed)
     pages = np.empty((count, PAGE_SIDE, PAGE_SIDE, 1), np.int16)
     answers = np.empty((count, PAGE_SIDE // CELL, PAGE_SIDE // CELL, 5), np.float16)
     for page, answer in zip(pages, answers, strict=True):

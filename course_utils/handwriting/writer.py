@@ -81,8 +81,10 @@ def _printed(font: str, character: str, thin: bool) -> Points:
 
 
 class Writer:
-    def __init__(self, digits: Labelled, rng: np.random.Generator) -> None:
-        self.rng = rng
+    """`photos` are for the sheets that it writes on."""
+
+    def __init__(self, digits: Labelled, photos: list[Image.Image], seed: int) -> None:
+        self.rng, self.photos = np.random.default_rng(seed), photos
         self._images = [digits[0][digits[1] == digit].reshape(-1, 28, 28) for digit in range(10)]
         self._made: dict[tuple[str, int, int], Points] = {}
 
@@ -109,6 +111,7 @@ class Writer:
     def _slanted(self, line: Line, spread: float = 1) -> Line:
         rng = self.rng
         width, slant = np.exp(rng.normal(0.07, 0.23 * spread)), rng.normal(-0.08, 0.2) * spread
+        slant -= 0.35 * (spread > 1 and rng.random() < 0.4)  # a flowing hand
         change = np.array([[width, rng.normal(0, 0.025) * spread], [slant, 1]], np.float32)
         marks: list[Points] = [mark @ change for mark in line.marks]
         return Line(line.text, marks, [extra @ change for extra in line.extras], line.pen)
@@ -153,8 +156,9 @@ class Writer:
         elif sign == ",":
             strokes = [rng.normal([(8, 88), (6, 104), (-4, 120)], 3)]
         elif rng.random() < 0.7:
-            dash = np.array([(0, 0), (rng.uniform(25, 110), rng.normal(-3, 6))])
-            strokes = [np.add(dash, (0, y)) for y in [[50], [65], [92], [42, 66]][rng.integers(4)]]
+            dash = rng.normal([(0, 0), (50, -2), (100, -3)], (0, 4)) * (rng.uniform(0.25, 1.4), 1)
+            heights = [[25], [50], [65], [92], [42, 66]][rng.integers(5)]
+            strokes = [np.add(dash, (0, y)) for y in heights]
             if rng.random() < 0.12:  # crossed twice, as after an amount
                 tick = strokes[0].mean(0) + np.array([(4, -16), (-4, 16)])
                 strokes += [np.add(tick, (shift, 0)) for shift in (-7, 7)]
@@ -185,7 +189,7 @@ class Writer:
         uneven, joined = rng.uniform(0.03, 0.15), rng.random() < 0.25
         zero_height, haste = min(rng.uniform(0.33, 1.6), 1), 0.3 * (length > 2) * rng.integers(2)
         before = rng.choice(["", " "], p=[0.96, 0.04])
-        after = rng.choice(["", ".", " ", ". "], p=[0.74, 0.08, 0.1, 0.08])
+        after = rng.choice(["", ".", " ", ". "], p=[0.7, 0.08, 0.13, 0.09])
         x, last = 0.0, ""
         for character in before + text + after:
             if character.isdigit():
@@ -215,7 +219,9 @@ class Writer:
         rng = self.rng
         height *= np.exp(rng.normal(0, uneven))
         turn = np.eye(2) + rng.normal(0, [(0.12, 0.06), (0.08, 0.06)])
-        mark = _upright(self._digit(int(digit), source) @ turn) * height
+        mark = self._digit(int(digit), source)
+        waves = np.sin(mark @ rng.normal(0, 3, (2, 2)) + rng.uniform(0, 6.3, 2))
+        mark = _upright((mark + rng.uniform(0, 0.07, 2) * waves) @ turn) * height
         return np.add(mark, (0, (1 - height) * rng.uniform(0.2, 1) + rng.normal(0, uneven / 2)))
 
     def _join(self, first: Points, second: Points, from_top: bool) -> Points:

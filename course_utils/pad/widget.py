@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from course_utils.data.images import DIGIT_DETAIL, BadImage, open_image
-from course_utils.export.classifier import Prediction
+from course_utils.export.answers import Prediction
 from course_utils.handwriting.strokes import BOX, Strokes, render
 from course_utils.runtime import CourseError, paths
 

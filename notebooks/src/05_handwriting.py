@@ -309,7 +309,7 @@ print(f"{fixes['+ framed']:.1%} right")
 # %%
 answers = augmented.predict(framed, verbose=0).argmax(axis=1)
 wrong = answers != drawing_labels
-captions = [f"{a}, not {b}" for a, b in zip(answers[wrong], drawing_labels[wrong], strict=True)]
+captions = [f"{a} read as {b}" for a, b in zip(drawing_labels, answers, strict=True) if a != b]
 show_images(framed[wrong][:20], captions, title="Mistakes that framing does not fix")
 
 # %% [markdown]

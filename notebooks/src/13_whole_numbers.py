@@ -16,6 +16,7 @@ seed = 0  # another number gives other random choices
 epochs = None  # for each network; None lets the lesson choose
 strip_count = None  # how many made-up numbers the reader trains on
 page_count = None  # how many made-up pages the finder trains on
+photos = []  # paths of more photos of things, as examples of what is no digit
 data_dir = None  # a folder to search before any download
 output_dir = None  # where results go; None is your course folder
 
@@ -116,7 +117,7 @@ show_images(trials, [text or "nothing" for text in cut], title="Read by cutting"
 # cost nothing. Some strips hold a doodle, a word or a photo, and their right answer is no text.
 
 # %% tags=["recipe", "reader"]
-strips, texts = make_strips(strip_count, digits, seed)
+strips, texts = make_strips(strip_count, digits, seed, photos)
 
 # %%
 val_strips, val_texts = make_strips(val_count, val_digits, seed + 1_000)
@@ -179,7 +180,7 @@ x = block(Contrast()(strip), 32, 5, strides=2)  # 16 rows
 x = block(block(x, 64, strides=2), 64)  # 8 rows
 x = block(block(x, 96, strides=(2, 1)), 96)  # 4 rows
 x = block(x, 160, (4, 1), padding="valid")  # 1 row
-x = block(block(x, 160, (1, 5)), 160, (1, 3))  # each column looks at its neighbours
+x = block(block(x, 144, (1, 5)), 144, (1, 3))  # each column looks at its neighbours
 x = layers.Conv2D(14, 1)(x)
 reader = keras.Model(strip, x[:, 0])  # take the one row
 
@@ -267,7 +268,7 @@ show_bars(scores, title="Strips with every digit right", label="share of strips"
 # The other four say exactly where that middle is, and how wide and high the mark is.
 
 # %% tags=["recipe", "finder"]
-pages, answers = make_pages(page_count, digits, seed)
+pages, answers = make_pages(page_count, digits, seed, photos)
 
 # %%
 show_heat(pages[:4], answers[:4, ..., 0], [], title="Made-up pages, and the heat map to learn")

@@ -56,7 +56,9 @@ def test_a_row_is_one_digit_whatever_it_shows(tmp_path, capsys):
     )
 
 
-def test_a_table_gives_a_line_a_row(tmp_path, capsys):
+@pytest.mark.parametrize("rows_at_a_time", [5, 250])
+def test_a_table_gives_a_line_a_row(tmp_path, capsys, monkeypatch, rows_at_a_time):
+    monkeypatch.setattr(predict, "ROWS_AT_A_TIME", rows_at_a_time)
     images, labels = (part[:12] for part in mnist.load_data()[1])
     np.savetxt(tmp_path / "test.csv", images.reshape(12, 784), "%d", ",")
     assert main(["predict", "--json", str(tmp_path / "test.csv")]) == 0

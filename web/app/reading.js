@@ -1,4 +1,4 @@
-// Reads all the numbers in a grey picture, as `Classifier` does in export/classifier.py.
+// Reads all the numbers in a grey picture, as export/reading.py does.
 
 import { Tensor, loadAndCompile } from "./runtime/litert.js";
 import * as numbers from "./numbers.js";

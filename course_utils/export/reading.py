@@ -1,0 +1,122 @@
+"""Reads all the numbers in a grey picture. web/app/reading.js does the same."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from course_utils.data.images import squash
+from course_utils.export.answers import KNOWN, SURE_OF_DIGITS, Number, Prediction, checked
+from course_utils.export.litert import LiteFunctions
+from course_utils.export.numbers import (
+    ALPHABET,
+    Box,
+    around,
+    cut_strip,
+    find_numbers,
+    height,
+    in_lines,
+    whole_pixels,
+)
+
+WIDEST_DIGIT = 1.6  # in heights
+LOOSE = 0.95  # heights per digit: in a wider number, the digits stand apart
+DIGIT_MARGINS = (0.2, 0.03)  # in heights
+AGREED = 0.98  # with this probability from both models, one margin is enough
+# In a photo of things, some small detail nearly always looks like a digit or two.
+BUSY = 17  # half of such a photo varies by more grey levels than this
+CALM = 4  # and little of it by less than this, unlike the paper round a frame
+DETAIL = 0.5  # of the picture's height
+DOUBT = 0.3  # what is left of the confidence
+LEAST_CHANCE = 1e-4  # so that neither of two models can rule a digit out alone
+NONE_WEIGHT = 0.4  # each model alone calls too many untidy digits "none of these"
+SMALL_PRINT = 1 / 3  # of the tallest number's height: smaller writing is left out
+
+
+def _agreed(first: NDArray[np.float32], second: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The geometric mean of two models' probabilities, in which "none of these" takes part."""
+    one, other = (np.append(p, max(1 - p.sum(), 0)) + LEAST_CHANCE for p in (first, second))
+    both = np.sqrt(one * other)
+    both[-1] *= NONE_WEIGHT
+    return np.asarray(both[:-1] / both.sum(), np.float32)
+
+
+def _may_be_a_detail(found: list[Number], picture: Image.Image) -> bool:
+    if sum(len(each.text) for each in found) > 2:
+        return False
+    if any(height(each.box) > DETAIL * picture.height for each in found):
+        return False
+    # So coarse that ruled lines fade. Second differences are blind to smooth shadows.
+    shades = np.asarray(squash(picture, 24, 24), float)
+    down, across = np.diff(shades, 2, axis=0)[:, 1:-1], np.diff(shades, 2, axis=1)[1:-1]
+    bends = np.abs(down) + np.abs(across)
+    return bool(np.mean(bends > BUSY) > 0.5 and np.mean(bends > CALM) > 0.85)
+
+
+def _line(numbers: list[Number]) -> str:
+    """Digits that all stand apart are one number. Otherwise a wide gap parts two numbers."""
+    spaced_out = all(
+        len(each.text) == 1 or each.box[2] - each.box[0] > LOOSE * len(each.text) * height(each.box)
+        for each in numbers
+    )
+    return ("" if spaced_out else " ").join(each.text for each in numbers)
+
+
+@dataclass(frozen=True)
+class PageReader:
+    networks: LiteFunctions  # the finder and the reader
+    classify_digit: Callable[[Image.Image], Prediction]
+    reader_votes: bool  # if not, it says only whether a lone mark is a digit, and not which
+
+    def _read_digit(
+        self, picture: Image.Image, box: Box, likely: NDArray[np.float32]
+    ) -> Prediction:
+        """Room round the box may take in a frame, so try without if the reader disagrees."""
+        # At least a square, or a fat 1 would leave too little paper to tell the ink from.
+        to_square, tries = max(height(box) - (box[2] - box[0]), 0) / 2, []
+        for share in DIGIT_MARGINS:
+            margin = np.add(share * height(box), (to_square, 0))
+            crop = picture.crop(whole_pixels(box + np.r_[-margin, margin], picture))
+            own = self.classify_digit(crop)
+            tries.append((_agreed(own.probabilities, likely).max(), own))
+            if tries[-1][0] > AGREED:
+                break
+        return max(tries, key=lambda pair: pair[0])[1]
+
+    def _read_number(self, picture: Image.Image, marks: list[Box]) -> Number:
+        box, strip = around(marks), cut_strip(picture, marks)
+        reading = self.networks.run(f"read_{strip.shape[1]}", strip)
+        text = "".join(ALPHABET[int(n)] for n in checked(reading["characters"]) if n).strip("., ")
+        if len(text) > 1 or box[2] - box[0] > WIDEST_DIGIT * height(box):
+            seen = strip[:, (strip >= 0).any(0)].clip(0).astype(np.uint8)
+            chances = reading["one_digit"] * (len(text) == 1)
+            return Number(text, float(reading["confidence"][0]), marks, chances, seen)
+        own = self._read_digit(picture, box, reading["one_digit"])
+        if self.reader_votes:
+            chances = _agreed(own.probabilities, reading["one_digit"])
+        else:
+            chances = own.probabilities * reading["one_digit"].sum()
+        if chances.sum() < KNOWN:
+            return Number("", 1 - float(chances.sum()), marks, chances, own.seen)
+        return Number(str(chances.argmax()), float(chances.max()), marks, chances, own.seen)
+
+    def read(self, picture: Image.Image) -> Prediction:
+        read = [self._read_number(picture, marks) for marks in find_numbers(self.networks, picture)]
+        least = SMALL_PRINT * max((height(each.box) for each in read if each.text), default=0)
+        read = [each for each in read if height(each.box) >= least]
+        found = [each for each in read if each.text]
+        nothing = np.zeros(10, np.float32)
+        if not found:
+            seen = read[0].seen if read else np.zeros((28, 28), np.uint8)
+            return Prediction(None, 0, nothing, seen, "no digit found")
+        lines = [[found[i] for i in row] for row in in_lines([each.marks for each in found])]
+        best = "\n".join(map(_line, lines))
+        confidence = math.prod(each.confidence for each in read)
+        confidence *= DOUBT if _may_be_a_detail(found, picture) else 1
+        first, withheld = lines[0][0], "not sure" if confidence < SURE_OF_DIGITS else None
+        probabilities = first.probabilities if len(found) == 1 else nothing
+        in_order = tuple(each for line in lines for each in line)
+        return Prediction(best, confidence, probabilities, first.seen, withheld, in_order)
