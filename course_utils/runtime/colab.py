@@ -49,14 +49,24 @@ def keep_on_drive() -> None:
     drive.mount(str(DRIVE))
     old, new = paths.home(), (DRIVE / "MyDrive" / "image-course").resolve()
     if old != new:
-        for saved in [*old.glob("*"), *old.glob("models/*")]:
-            if saved.name not in ("models", PREVIOUS):
-                copy = new / saved.relative_to(old)
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                set_aside(copy)
-                (shutil.copytree if saved.is_dir() else shutil.copyfile)(saved, copy)
+        _copy_new_work(old, new)
         os.environ["COURSE_HOME"] = str(new)
     print(f"Your work is kept on Google Drive, in the folder {new.name}.")
+
+
+def _copy_new_work(old: Path, new: Path) -> None:
+    """What an earlier kernel copied is left out, or it would replace that kernel's later work."""
+    stamp = old / ".copied-to-drive"
+    copied = stamp.stat().st_mtime if stamp.exists() else 0
+    for saved in [*old.glob("*"), *old.glob("models/*")]:
+        changed = max(path.lstat().st_mtime for path in [saved, *saved.rglob("*")])
+        if changed > copied and saved.name not in ("models", PREVIOUS):
+            copy = new / saved.relative_to(old)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            set_aside(copy)
+            (shutil.copytree if saved.is_dir() else shutil.copyfile)(saved, copy)
+    old.mkdir(parents=True, exist_ok=True)
+    stamp.touch()
 
 
 def download(path: str | Path) -> None:

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import time
 import zipfile
 from pathlib import Path
 from types import SimpleNamespace
@@ -113,6 +114,23 @@ def test_drive_becomes_home_and_no_bundle_is_lost(google, home, tmp_path):
     assert run.output == on_drive
     assert (paths.models() / "digits" / "labels.txt").read_text() == "today"
     assert [p.read_text() for p in paths.models().glob("previous/*/*")] == ["last week"]
+
+
+def test_after_a_restart_drive_gets_only_what_is_new(google, home, monkeypatch):
+    def save(name, text):
+        time.sleep(0.05)  # a file's time is coarser than the clock
+        (paths.models() / name).mkdir(parents=True, exist_ok=True)
+        (paths.models() / name / "labels.txt").write_text(text)
+
+    save("digits", "first try")
+    save("plants", "first try")
+    colab.keep_on_drive()
+    save("digits", "saved on Drive")
+    monkeypatch.setenv("COURSE_HOME", str(home))  # a new kernel on the same machine
+    save("plants", "saved after the restart")
+    colab.keep_on_drive()
+    found = [file.read_text() for file in sorted(paths.models().glob("*/labels.txt"))]
+    assert found == ["saved on Drive", "saved after the restart"]
 
 
 def test_a_folder_is_downloaded_as_a_zip(google, tmp_path):
