@@ -112,8 +112,8 @@ def add_doubt(
     import keras
 
     *body, last = head.layers
-    if not isinstance(last, keras.layers.Dense):
-        raise CourseError("`add_doubt` needs a head whose last layer is `Dense`.")
+    if not isinstance(last, keras.layers.Dense) or last.units < 2:
+        raise CourseError("`add_doubt` needs a head that ends in `Dense`, with one unit per class.")
     hidden, labels = validation
     for layer in body:
         hidden = layer(hidden, training=False)

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from course_utils.data.caching import cached_folder
 from course_utils.data.images import photo_pixels
-from course_utils.data.photos import Photo
 from course_utils.data.progress import progress_bar
+from course_utils.data.splits import Photo
 from course_utils.export.convert import Precision, to_tflite
 from course_utils.export.litert import LiteModel
 from course_utils.runtime import paths

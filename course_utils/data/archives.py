@@ -64,10 +64,11 @@ def unpack(archive: Path, folder: Path) -> int:
             return _unpack_tar(archive, folder)
         return _unpack_zip(archive, folder)
     except (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, ValueError):
-        raise CourseError(
-            f"{archive.name} is not a zip or tar archive, or is damaged or cut short. "
-            "Download it again, or unpack it yourself and give the folder instead."
-        ) from None
+        if archive.name.lower().endswith(ARCHIVES):
+            fault = "is damaged or cut short. Download it again, or unpack it yourself."
+        else:
+            fault = "is not a folder, or a zip or tar archive. Give the folder of all the photos."
+        raise CourseError(f"{archive.name} {fault}") from None
     except (NotImplementedError, OSError) as error:
         raise CourseError(f"{archive.name} cannot be unpacked ({error}). {_BY_HAND}") from None
 

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from course_utils.data.wording import not_found
 from course_utils.runtime import CourseError
 
 PIXELS = 28 * 28
@@ -62,6 +63,10 @@ def read_digit_csv(path: Path | str) -> tuple[NDArray[np.uint8], NDArray[np.uint
 
 def _read_lines(path: Path) -> Lines:
     """The lines that hold anything, without empty cells at their ends."""
+    if not path.exists():
+        raise CourseError(not_found("file", path))
+    if path.suffix.lower() == ".zip":
+        raise _Fault("is a zip archive. Unpack it, and give the CSV file in it.")
     with path.open("rb") as file:
         opener: Any = gzip.open if file.read(2) == b"\x1f\x8b" else open
     with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:

@@ -108,7 +108,7 @@ def _table_part(name: str) -> str | None:
 
 
 def _is_split(heading: str, cells: list[str]) -> bool:
-    return heading.lower() in _SPLIT and all(map(role_of, set(cells)))
+    return heading.lower() in _SPLIT and all(map(role_of, set(cells) - {""}))
 
 
 def _is_label(heading: str) -> bool:
@@ -131,8 +131,8 @@ def _labels(columns: Columns) -> list[str] | None:
     return None
 
 
-def _entries(table: _Table) -> Iterator[tuple[str, str, str]]:
-    """Photo, part and class."""
+def _entries(table: _Table, outer: str) -> Iterator[tuple[str, str, str]]:
+    """Photo, part and class. The folder `outer` holds every photo, so it names no split."""
     if (labels := _labels(table.columns)) is None:
         raise CourseError(
             f"{table.name} lists the photos, but the class could be in any of its columns "
@@ -141,14 +141,15 @@ def _entries(table: _Table) -> Iterator[tuple[str, str, str]]:
         )
     for photo, given, label in zip(table.photos, table.parts, labels, strict=True):
         if photo and label:
-            part = role_of(given) or _table_part(table.name) or _part_in(posixpath.dirname(photo))
+            folder = posixpath.dirname(photo).removeprefix(outer)
+            part = role_of(given) or _table_part(table.name) or _part_in(folder)
             yield photo, part or "train", unicodedata.normalize("NFC", label)
 
 
-def _layout_of(tables: Sequence[_Table]) -> Layout:
+def _layout_of(tables: Sequence[_Table], outer: str) -> Layout:
     labels, parts = defaultdict(set), defaultdict(set)
     for table in tables:
-        for photo, part, label in _entries(table):
+        for photo, part, label in _entries(table, outer):
             labels[photo].add(label)
             parts[photo].add(part)
     names = listed(table.name for table in tables)
@@ -174,10 +175,14 @@ def _groups(layout: Layout) -> set[frozenset[str]]:
     return set(map(frozenset, classes.values()))
 
 
+def may_hold_labels(file: str) -> bool:
+    name = posixpath.basename(file).lower()
+    return name.endswith(TABLES) and "submission" not in name  # Kaggle's has made-up labels
+
+
 def table_layout(root: Path, names: Sequence[str], files: Iterable[str]) -> Layout | None:
     """The classes that tables among `files` give the photos, unless folders give them instead."""
-    # Kaggle's sample submission has made-up labels.
-    files = [f for f in files if f.lower().endswith(TABLES) and "submission" not in f.lower()]
+    files = [file for file in files if may_hold_labels(file)]
     index = defaultdict(list)
     for name in names if files else []:
         for ending in {*_endings(name), *_endings(posixpath.splitext(name)[0])}:
@@ -185,15 +190,17 @@ def table_layout(root: Path, names: Sequence[str], files: Iterable[str]) -> Layo
     tables = [table for file in files if (table := _read_table(root, file, index, len(names)))]
     if not tables:
         return None
-    folders = folder_layout(names)
+    folders, outer = folder_layout(names), posixpath.commonpath(names)
     if folders is None:
-        return _layout_of(tables)
+        return _layout_of(tables, outer)
     classes = list(folders.parts["train"])
     numbered = len({re.sub(r"\d+", "", name) for name in classes}) == 1  # part_1 and part_2
     # Beside class folders, a table of several other facts is not about classes.
     if not (tables := [t for t in tables if _labels(t.columns) or numbered]):
         return None
-    layout = _layout_of(tables)
+    layout = _layout_of(tables, outer)
+    if not layout.parts["train"]:  # the tables list only test photos
+        return None
     by_folder = {name: group for group in _groups(folders) for name in group}
     owners = [{by_folder.get(name) for name in group} for group in _groups(layout)]
     if len(owners) == len(classes) and all(len(owner) == 1 for owner in owners):

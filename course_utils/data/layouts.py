@@ -30,6 +30,10 @@ Names = list[str]  # paths below the root, with forward slashes
 Classes = dict[str, Names]
 
 
+class TooFewClasses(CourseError):
+    """The cause may lie in the files that were skipped, which only the caller knows."""
+
+
 @dataclass
 class Layout:
     parts: dict[str, Classes]  # all is under "train" when no splits are given
@@ -74,7 +78,8 @@ def find_layout(names: Sequence[str]) -> Layout:
     classes = layout.parts["train"]
     if len(classes) > 1 and all(map(role_of, classes)):
         raise CourseError(
-            f"{listed(classes)} look like splits. At least two classes are needed. {_HOW}"
+            f"{listed(classes)} look like splits, not classes. If they are classes, rename them. "
+            f"Otherwise, at least two classes are needed. {_HOW}"
         )
     if len(classes) > 1 and (odd := [name for name in classes if name.lower() in _NOT_CLASSES]):
         raise CourseError(
@@ -88,7 +93,7 @@ def completed(layout: Layout, names: Sequence[str]) -> Layout:
     """Require two classes, and list the photos that are in none."""
     if len(classes := layout.parts["train"]) < 2:
         found = f"only one was found ({listed(classes)})" if classes else "none was found"
-        raise CourseError(f"At least two classes are needed, but {found}. {_HOW}")
+        raise TooFewClasses(f"At least two classes are needed, but {found}. {_HOW}")
     placed = {n for part in layout.parts.values() for members in part.values() for n in members}
     layout.unlabelled = [name for name in names if name not in placed]
     return layout

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from course_utils.data.archives import ARCHIVES, unpacked, unpacked_together
 from course_utils.data.copies import group_copies
 from course_utils.data.label_tables import TABLES, table_layout
-from course_utils.data.layouts import PARTS, Layout, completed, find_layout
-from course_utils.data.leftovers import failed_photos, left_out
+from course_utils.data.layouts import PARTS, Layout, TooFewClasses, completed, find_layout
+from course_utils.data.leftovers import failed_photos, left_out, missed_classes, skipped_examples
 from course_utils.data.masks import find_masks
 from course_utils.data.scanning import Scan, scan_folder
 from course_utils.data.splits import Photo, by_name, read_split, split, split_text
-from course_utils.data.wording import listed, printable
+from course_utils.data.wording import listed, not_found, printable
 from course_utils.runtime import CourseError
 
 FEW_PHOTOS = 10
@@ -140,6 +140,10 @@ def read_photos(
             f"The class name {odd[0]!a} has a line break or unreadable characters. "
             'Rename it. If it comes from a table, save the table as "CSV UTF-8".'
         )
+    if untrained := listed(name for name in classes if not layout.parts["train"][name]):
+        raise CourseError(
+            f"There are no training photos of {untrained}. Give every class a train folder."
+        )
     given = {
         Photo(root / name, name, classes.index(label), scan.digests[name]): part
         for part in PARTS
@@ -151,6 +155,11 @@ def read_photos(
 
     train, validation, test = split(groups, given, known)
     if not validation or (need_test and not test):
+        if (part := "test" if validation else "validation") in layout.parts:
+            raise CourseError(
+                f"The {part} set holds only copies of other photos, so it cannot give a fair "
+                "score. Put new photos in it, or remove it and let the course make the split."
+            )
         raise CourseError(
             "There are too few different photos to train a model and then score it. "
             f"Collect at least {FEW_PHOTOS} photos per class."
@@ -166,10 +175,7 @@ def read_photos(
 
 def _scanned(path: Path) -> tuple[Path, Scan]:
     if not path.exists():
-        # In "C:\\new\\table" without an r, Python reads a line break and a tab.
-        escaped = printable(str(path)) != str(path)
-        hint = ' For a Windows path, put an r before the quotes: r"C:\\...".' if escaped else ""
-        raise CourseError(f"There is no folder or zip at {printable(str(path.absolute()))}.{hint}")
+        raise CourseError(not_found("folder or zip", path))
     if path.suffix.lower() in TABLES:
         raise CourseError(f"{path.name} is a table. Give the folder that holds it and the photos.")
     root = path.absolute() if path.is_dir() else unpacked(path)
@@ -180,8 +186,7 @@ def _scanned(path: Path) -> tuple[Path, Scan]:
         root = unpacked_together(root, packed + tables)
         scan = scan_folder(root)
     if not scan.digests:
-        examples = {why: name for name, why in reversed(scan.skipped.items())}  # one of each fault
-        found = listed((f"{name} {why[:-1]}" for why, name in examples.items()), "; ")
+        found = skipped_examples(scan.skipped)
         raise CourseError(f"There are no usable photos in {path}" + (found and f": {found}") + ".")
     return root, scan
 
@@ -190,7 +195,10 @@ def _layout(root: Path, scan: Scan) -> Layout:
     masks = find_masks(scan.digests, scan.flat)
     names = sorted(scan.digests.keys() - masks)
     from_tables = table_layout(root, names, scan.skipped)
-    layout = completed(from_tables, names) if from_tables else find_layout(names)
+    try:
+        layout = completed(from_tables, names) if from_tables else find_layout(names)
+    except TooFewClasses as error:
+        raise CourseError("\n".join([str(error), *missed_classes(scan)])) from None
     if masks:
         layout.warnings.append(f"Masks of photos are left out ({len(masks):,}): {listed(masks)}.")
     return layout

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -29,7 +30,9 @@ def by_name(photo: Photo) -> str:
 
 def saved_split(name: str) -> Path:
     """Where the model of that name keeps its split, whether or not it has been saved yet."""
-    if not re.fullmatch(r"\w([\w .-]{0,60}\w)?", name) or name.lower() in ("digits", "previous"):
+    # Vowel signs, as in Hindi and Thai, are marks, which \w does not match.
+    plain = "".join(c for c in name if not unicodedata.category(c).startswith("M"))
+    if not re.fullmatch(r"\w([\w .-]{0,60}\w)?", plain) or name.lower() in ("digits", "previous"):
         raise CourseError(
             f"{name!r} cannot name a project. Use letters, digits, spaces and hyphens, as in "
             '"my-plants". The course itself uses "digits" and "previous".'

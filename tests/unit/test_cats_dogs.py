@@ -38,7 +38,7 @@ def is_real(found):
     return not found.practice and photos_digest(found.folder) == cats_dogs.DIGEST
 
 
-def test_a_download_is_cached_and_a_damaged_cache_mends(site):
+def test_a_download_is_cached_and_a_damaged_cache_is_replaced(site):
     (find_cats_and_dogs().folder / "train/cats/0.jpg").write_text("damaged")
     assert is_real(find_cats_and_dogs())
     (site / ZIP_NAME).unlink()

@@ -1,6 +1,7 @@
 import csv
 import gzip
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -126,6 +127,15 @@ def test_the_size_limit_counts_unpacked_text(tmp_path, monkeypatch):
     monkeypatch.setattr(digit_csv, "MAX_CHARACTERS", 20_000)
     with pytest.raises(CourseError, match="Split it"):
         read(tmp_path, gzip.compress(text(KAGGLE).encode()))
+
+
+def test_a_zipped_table_and_a_pasted_path_are_explained(tmp_path):
+    (tmp_path / "train.csv").write_text(text(KAGGLE))
+    archive = shutil.make_archive(tmp_path / "train.csv", "zip", tmp_path, "train.csv")
+    with pytest.raises(CourseError, match="Unpack it"):
+        read_digit_csv(archive)
+    with pytest.raises(CourseError, match="put an r before"):
+        read_digit_csv("D:\train.csv")
 
 
 def test_tables_are_told_from_images_and_archives():

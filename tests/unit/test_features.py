@@ -5,7 +5,7 @@ from PIL import Image
 
 from course_utils.backbones import cached_features, features, load_backbone
 from course_utils.data.images import photo_pixels
-from course_utils.data.photos import labels_of, read_photos
+from course_utils.data.photos import read_photos
 from course_utils.runtime import CourseError, paths
 
 
@@ -61,7 +61,7 @@ def test_an_interrupted_pass_goes_on_where_it_stopped(folder, monkeypatch):
     assert len(opened) == len(photos) % features.CHUNK
 
 
-def test_a_damaged_cache_mends_itself(folder):
+def test_a_damaged_cache_is_replaced(folder):
     photos = read_photos(folder).train
     cached_features(network(), photos)
     for pattern in ("*.sqlite", "*.tflite"):
@@ -73,27 +73,6 @@ def test_with_a_gpu_keras_does_the_work(folder, monkeypatch):
     monkeypatch.setattr(features, "_has_gpu", lambda: True)
     assert_fresh(network(), read_photos(folder).train)
     assert not list(paths.cache().rglob("*.tflite"))
-
-
-def test_folds_are_stratified_and_keep_copies_together(folder):
-    Image.open(folder / "a" / "0.png").save(folder / "a" / "copy.bmp")
-    album = read_photos(folder)
-    photos = album.train + album.validation + album.test
-    folds = album.folds(photos, 5)
-    by_name = {photo.name: fold for photo, fold in zip(photos, folds, strict=True)}
-    assert by_name["a/0.png"] == by_name["a/copy.bmp"]
-    assert np.bincount(folds[labels_of(photos) == 1]).tolist() == [6] * 5
-
-
-def test_a_lone_validation_folder_becomes_the_test_set(folder):
-    (folder / "train").mkdir()
-    for number, name in enumerate("ab"):
-        (folder / name).rename(folder / "train" / name)
-        paint(folder / "val" / name / "new.png", 100 + number)
-    album = read_photos(folder, need_test=True)
-    assert [photo.name for photo in album.test] == ["val/a/new.png", "val/b/new.png"]
-    assert (len(album.train), len(album.validation)) == (50, 10)
-    assert labels_of(album.at_most(4).train).sum() == 2
 
 
 def test_the_transformer_gives_a_grid_too():

@@ -63,6 +63,11 @@ def test_sixteen_bits_are_scaled():
     assert gap(open_image(saved(deep)), corner()) == 0
 
 
+def test_ten_bits_are_visible():
+    deep = Image.fromarray(np.linspace(0, 1000, 64).reshape(8, 8).astype(np.uint16))
+    assert open_image(saved(deep)).getextrema() == (0, 249)
+
+
 @pytest.mark.parametrize("file_format", ["JPEG", "PNG", "WEBP", "TIFF"])
 def test_exif_turns_the_picture_upright(file_format):
     exif = Image.Exif()

@@ -16,6 +16,7 @@ from course_utils.data.series import find_series, missing_series, new_series, va
 from course_utils.export.joining import unpack
 from course_utils.export.litert import LiteModel
 from course_utils.export.scales import with_one_scale_per_layer
+from course_utils.runtime import CourseError
 
 
 @pytest.fixture
@@ -125,6 +126,13 @@ def test_the_exported_file_answers_refuses_and_carries_its_labels(rng, home, tmp
         assert np.mean(predict(rng.uniform(40, 215, (50, 8, 8, 3))).sum(axis=1) < 0.5) > 0.95
     assert zipfile.ZipFile(io.BytesIO(tflite)).read("labels.txt").decode() == "crème\n猫\n"
     assert b"TFLITE_METADATA" in [entry.name for entry in unpack(tflite).metadata]
+
+
+def test_a_head_with_one_output_is_told_what_it_needs():
+    head = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1, "sigmoid")])
+    pair = np.eye(4, dtype=np.float32), np.arange(4) % 2
+    with pytest.raises(CourseError, match="one unit per class"):
+        add_doubt(head, pair, pair)
 
 
 def test_one_scale_per_layer_changes_the_version_and_not_the_answers(rng):

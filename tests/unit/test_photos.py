@@ -16,7 +16,6 @@ from PIL import Image
 from course_tools.cli import main
 from course_utils.data import archives, mnist, scanning
 from course_utils.data.copies import match_thumbnails, thumbnail
-from course_utils.data.images import open_image
 from course_utils.data.layouts import find_layout
 from course_utils.data.photos import labels_of, read_photos
 from course_utils.data.splits import Photo, deal, saved_split
@@ -273,6 +272,7 @@ def test_limits(root, fill, monkeypatch, module, limit):
         ("car/{} train/day/{} train/night/{}", r"car, train.*day, night"),
         ("images/{} annotations/x{}", "do not look like classes"),
         ("Train_{}.jpg Test_{}.jpg", "look like splits"),
+        ("positive_test/{} negative_test/{}", "If they are classes, rename them"),
     ],
 )
 def test_two_readings_are_both_named(patterns, words):
@@ -448,13 +448,83 @@ def test_pointers_and_pasted_paths_are_explained(root):
         read_photos(root)
     with pytest.raises(CourseError, match="put an r before"):
         read_photos("D:\new\table")
+    with pytest.raises(CourseError, match="second pair of quotes"):
+        read_photos(f'"{root}"')
+    with pytest.raises(CourseError, match="Give the folder of all the photos"):
+        read_photos(root / "0.jpg")
 
 
-def test_ten_bits_are_visible(tmp_path):
-    Image.fromarray(np.linspace(0, 1000, 64).reshape(8, 8).astype(np.uint16)).save(
-        tmp_path / "x.png"
-    )
-    assert open_image(tmp_path / "x.png").getextrema() == (0, 249)
+def test_folds_are_stratified_and_keep_copies_together(root, fill):
+    fill("a", "b")
+    with Image.open(root / "a/0.jpg") as image:
+        image.save(root / "a/copy.bmp")
+    album = read_photos(root)
+    photos = album.for_learning
+    folds = album.folds(photos, 5)
+    by_name = {photo.name: fold for photo, fold in zip(photos, folds, strict=True)}
+    assert by_name["a/0.jpg"] == by_name["a/copy.bmp"]
+    assert np.bincount(folds[labels_of(photos) == 1]).tolist() == [2] * 5
+
+
+def test_a_lone_validation_folder_becomes_the_test_set(root, fill):
+    fill("train/a", "train/b", "val/a", "val/b")
+    album = read_photos(root, need_test=True)
+    assert sizes(album) == [16, 4, 20]
+    assert all(photo.name.startswith("val/") for photo in album.test)
+    assert labels_of(album.at_most(4).train).sum() == 2
+
+
+@pytest.mark.parametrize(("folder", "part"), [("test", "test"), ("val", "validation")])
+def test_a_given_split_of_nothing_but_copies_is_named(root, fill, folder, part):
+    fill("train/a", "train/b")
+    shutil.copytree(root / "train", root / folder)
+    with pytest.raises(CourseError, match=f"The {part} set holds only copies"):
+        read_photos(root, need_test=part == "test")
+
+
+def test_a_class_with_only_test_photos_is_named(root, fill):
+    fill("a/train", "a/test", "b/test", count=3)
+    with pytest.raises(CourseError, match="no training photos of b"):
+        read_photos(root)
+
+
+def test_a_missing_class_is_traced_to_its_unusable_files(root, fill):
+    fill("cats", count=3)
+    (root / "dogs").mkdir()
+    (root / "dogs/walk.mov").write_text("a video")
+    with pytest.raises(CourseError, match=r"(?s)photos in dogs.*dogs/walk.mov is not an image"):
+        read_photos(root)
+
+
+def test_a_table_that_gives_no_classes_is_named(root, fill):
+    fill("images")
+    write_table(root / "labels.csv", "file,label", "{file.stem}.png,{label}", root.glob("*/*"))
+    with pytest.raises(CourseError, match=r"classes are in labels.csv.*exact file names"):
+        read_photos(root)
+
+
+@pytest.mark.parametrize("outer", ["my submission", "plant test"])
+def test_the_name_of_an_outer_folder_does_not_hide_a_table(root, fill, outer):
+    fill(f"{outer}/images", count=20)
+    files = list(root.rglob("*.jpg"))
+    write_table(root / outer / "labels.csv", "file,label", "{file.name},{label}", files)
+    assert read_photos(root).counts == {"even": 10, "odd": 10}
+
+
+def test_a_table_of_test_photos_leaves_the_classes_to_the_folders(root, fill):
+    fill("train/even", "train/odd")
+    fill("test")
+    write_table(root / "test.csv", "file,label", "{file.name},{label}", root.glob("test/*"))
+    photos = read_photos(root)
+    assert (photos.counts, len(photos.unlabelled)) == ({"even": 10, "odd": 10}, 10)
+
+
+def test_an_empty_cell_does_not_cancel_a_split_column(root, fill):
+    fill("images", count=20)
+    parts = ["", *["train"] * 13, *["test"] * 6]
+    rows = [f"{n}.jpg,{'ab'[n % 2]},{part}" for n, part in enumerate(parts)]
+    (root / "labels.csv").write_text("\n".join(["file,label,split", *rows]))
+    assert [int(photo.path.stem) for photo in read_photos(root).given_test] == [*range(14, 20)]
 
 
 def test_an_earlier_split_holds_unless_it_cuts_a_series(root, fill, tmp_path):
@@ -481,6 +551,10 @@ def test_only_a_given_test_set_is_not_learned_from(root, fill):
 def test_a_project_name_is_a_plain_name(name):
     with pytest.raises(CourseError, match="cannot name a project"):
         saved_split(name)
+
+
+def test_a_project_name_may_have_vowel_signs():
+    assert saved_split("पौधे").parent.name == "पौधे"
 
 
 def test_inspect(root, fill, capsys):
