@@ -122,3 +122,16 @@ def test_it_gives_way_to_another_site_at_its_address(page, host, tmp_path):
     (tmp_path / "index.html").write_text("<h1>Something else</h1>")
     page.reload()
     expect(page.locator("h1")).to_have_text("Something else")
+
+
+def test_an_app_in_another_apps_subfolder_stores_itself(page, colours, tmp_path):
+    """As at name.github.io and name.github.io/colours."""
+    write_app(colours, write_app(open_bundle(), tmp_path) / "colours")
+    with Server(tmp_path) as server:
+        for url in (server.url, f"{server.url}colours/"):
+            open_app(page, url)
+            expect(page.locator("#stored")).to_contain_text("Stored on this device")
+    open_app(page, page.url)
+    has_become_the_colour_app(page)
+    page.goto(server.url)
+    starts_the_digit_app(page)

@@ -5,6 +5,8 @@ import { $, say, sleep } from "./page.js";
 const PATIENCE = 3000; // ms to wait for a newer export on a poor connection
 // Not inside a notebook, where each run has a new address and would leave a copy behind.
 const workers = window === top ? navigator.serviceWorker : null;
+// The worker of an app in a folder above this one controls this page too, until it has its own.
+const installed = () => workers?.controller?.scriptURL === new URL("offline.js", location).href;
 const never = new Promise(() => {});
 
 // A reload must not take away what the visitor has drawn or chosen.
@@ -49,14 +51,14 @@ async function lookForNewer() {
 
 // Resolves when this export is the one to start.
 export async function settleVersion() {
-  if (!workers?.controller) return;
+  if (!installed()) return;
   workers.oncontrollerchange = () => switchOrOffer(() => location.reload());
   await Promise.race([lookForNewer().catch(() => {}), sleep(PATIENCE)]); // no network is no fault
 }
 
 export async function store() {
   if (!workers) return;
-  if (!workers.controller) await workers.register("offline.js");
+  if (!installed()) await workers.register("offline.js");
   workers.onmessage = () => {
     $("stored").textContent ||= "Stored on this device, so it also starts with no network.";
   };
