@@ -11,14 +11,18 @@ import numpy as np
 import seaborn as sns
 from PIL import Image
 
-from course_utils.plots.style import LETTER, WIDTH
+from course_utils.plots.style import LETTER, WIDTH, number_format
+from course_utils.runtime import CourseError
 
 
 def _grid(
     images: Any, captions: Any, title: str, columns: int | None, size: float | None, **colours: Any
 ) -> Any:
     """Draw a figure of images, by default as many across as can be read on a phone."""
-    texts = [str(caption) for caption in captions[: len(images)]]
+    captions = captions.numpy() if hasattr(captions, "numpy") else captions  # a pipeline's labels
+    texts = [str(caption) for caption in captions][: len(images)]
+    if 0 < len(texts) < len(images):
+        raise CourseError(f"There are {len(texts)} captions for {len(images)} images.")
     longest = max((len(line) for text in texts for line in text.split("\n")), default=0)
     tallest = max((len(image) / len(image[0]) for image in images), default=1)
     needed = min(LETTER * longest + 0.1, WIDTH / 2)
@@ -52,9 +56,10 @@ def show_images(
 ) -> None:
     """A grid of grey or colour images with pixels of 0 to 255. `size` is inches an image."""
     images = [np.asarray(image).clip(0, 255).astype(np.uint8) for image in images]
-    _grid(
-        images, [] if captions is None else list(captions), title, columns, size, vmin=0, vmax=255
-    )
+    # The rows of a single image have the shape (width,), (width, 1) or (width, 3).
+    if any(x.ndim < 2 or (x.ndim == 2 and x.shape[1] <= 3 < len(x)) for x in images):
+        raise CourseError("`show_images` takes a list of images. To show one, give it `[image]`.")
+    _grid(images, [] if captions is None else captions, title, columns, size, vmin=0, vmax=255)
     plt.show()
 
 
@@ -72,17 +77,18 @@ def show_numbers(grid: Any, *, title: str) -> None:
     """A small grey image with each pixel's value written on it."""
     grid = np.squeeze(grid)
     _, axis = plt.subplots(figsize=(0.26 * grid.shape[1] + 0.6, 0.22 * grid.shape[0] + 0.9))
-    sns.heatmap(grid, annot=True, fmt="d", cmap="gray", cbar=False, annot_kws={"size": 8}, ax=axis)
+    form = number_format(grid)
+    sns.heatmap(grid, annot=True, fmt=form, cmap="gray", cbar=False, annot_kws={"size": 8}, ax=axis)
     axis.set(title=title, xlabel="column", ylabel="row")
     axis.tick_params(labelsize=8, labelrotation=0)
     plt.show()
 
 
-def show_channels(maps: Any, captions: Sequence[str] = (), *, title: str, most: int = 16) -> None:
+def show_channels(maps: Any, captions: Sequence[Any] = (), *, title: str, most: int = 16) -> None:
     """Each channel of a (height, width, channels) array, on one scale: red above 0, blue below."""
     maps = np.moveaxis(np.asarray(maps), -1, 0)[:most]
     limit = float(np.abs(maps).max()) or 1.0  # every channel may be dead
-    captions = captions or [str(number) for number in range(len(maps))]
+    captions = captions if len(captions) else range(len(maps))
     figure = _grid(maps, captions, title, None, None, cmap="RdBu_r", vmin=-limit, vmax=limit)
     figure.set_figheight(figure.get_figheight() + 0.6)
     drawn = figure.axes[0].images[0]

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 import seaborn as sns
 from IPython import get_ipython
 from matplotlib import font_manager
@@ -19,6 +20,11 @@ BLUE, ORANGE, GREEN, RED, PINK, SKY = COLOURS = [
 WIDTH = 5  # inches; the text of a wider figure cannot be read once it is shrunk to a phone
 LETTER = 0.1  # inches, about the width of a letter in a label
 Output = tuple[dict[str, Any], dict[str, Any]]  # a notebook output's data and metadata
+
+
+def number_format(table: Any) -> str:
+    """For the cells of a table: decimals only for small fractions."""
+    return ".2f" if np.any(table % 1) and np.abs(table).max() < 10 else ".0f"
 
 
 def describe(figure: Figure) -> str:

@@ -13,7 +13,7 @@ from IPython.display import DisplayHandle
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from course_utils.plots.style import LETTER, WIDTH, as_output
+from course_utils.plots.style import LETTER, WIDTH, as_output, number_format
 
 DRAWING_SHARE = 0.05  # of the training time, at most, goes into redrawing live curves
 
@@ -124,15 +124,17 @@ def show_lines(
 def show_confusion(counts: Any, names: Sequence[str], *, title: str) -> None:
     """A confusion matrix in which the mistakes, not the right answers, carry the colour."""
     counts = np.asarray(counts)
-    right = np.eye(len(names), dtype=bool)
+    right, form = np.eye(len(names), dtype=bool), number_format(counts)
     longest = min(max(len(str(name)) for name in names), 30)
     side = min(max(0.36 * len(names), 2.4) + LETTER * longest + 0.7, 14)
     _, axis = plt.subplots(figsize=(side, side))
     for shown, colours in ((~right, "Oranges"), (right, ["#dcebf5"])):
-        size = min(38 / len(str(counts[shown].max())), 12)  # the largest that fits a square
+        size = min(
+            38 / len(format(counts[shown].max(), form)), 12
+        )  # the largest that fits a square
         sns.heatmap(
             counts, mask=~shown, cmap=colours, vmin=0, vmax=max(counts[~right].max(), 3),
-            annot=len(names) <= 30, fmt="d", annot_kws={"size": size}, cbar=False, linewidths=0.5,
+            annot=len(names) <= 30, fmt=form, annot_kws={"size": size}, cbar=False, linewidths=0.5,
             xticklabels=names, yticklabels=names, ax=axis,
         )  # fmt: skip
     axis.set(title=title, xlabel="the model's answer", ylabel="true label")

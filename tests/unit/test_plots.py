@@ -13,9 +13,10 @@ from nbformat.v4 import new_code_cell, new_output
 
 from course_tools.authoring.publishing import tidy_outputs
 from course_utils.plots import style, training
-from course_utils.plots.images import show_channels, show_heat, show_images
+from course_utils.plots.images import show_channels, show_heat, show_images, show_numbers
 from course_utils.plots.style import allow_names
 from course_utils.plots.training import show_confusion
+from course_utils.runtime import CourseError
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
@@ -141,3 +142,49 @@ def test_a_figure_from_a_lesson_without_the_helpers_is_published_with_its_title(
     cell = new_code_cell('axis.set(title="Five ways", xlabel="score")', outputs=[plain, described])
     alts = [output.metadata["image/png"]["alt"] for output in tidy_outputs(cell, {})]
     assert alts == ["Five ways", "Its own"]
+
+
+@pytest.fixture
+def figure(monkeypatch):
+    """The figure that is drawn next."""
+    monkeypatch.setattr(plt, "show", lambda: None)
+    yield plt.gcf
+    plt.close("all")
+
+
+@pytest.mark.parametrize(
+    ("grid", "written"),
+    [
+        ([[255, 0], [3, 17]], {"255", "0", "3", "17"}),
+        ([[255.0, 0.0], [3.0, 17.0]], {"255", "0", "3", "17"}),
+        ([[0.96, 0.04], [0.25, 0.75]], {"0.96", "0.04", "0.25", "0.75"}),
+    ],
+)
+def test_a_table_of_numbers_may_hold_floats(figure, grid, written):
+    show_confusion(grid, "ab", title="T")
+    assert {text.get_text() for text in figure().axes[0].texts} == written
+    show_numbers(grid, title="T")
+    assert {text.get_text() for text in figure().axes[0].texts} == written
+
+
+@pytest.mark.parametrize(
+    ("images", "captions", "told"),
+    [
+        (DIGITS[0], None, r"\[image\]"),
+        (DIGITS[0, :, :, 0], None, r"\[image\]"),
+        (np.zeros((64, 64, 3)), None, r"\[image\]"),
+        (DIGITS[:3], ["a", "b"], "2 captions for 3 images"),
+    ],
+)
+def test_a_wrong_call_of_show_images_is_explained(figure, images, captions, told):
+    with pytest.raises(CourseError, match=told):
+        show_images(images, captions, title="T")
+
+
+def test_captions_may_be_an_array_or_a_pipelines_labels(figure):
+    import tensorflow as tf
+
+    show_images(tf.zeros((2, 4, 4, 1)), tf.constant([3, 7]), title="T")
+    assert [axis.get_title() for axis in figure().axes] == ["3", "7"]
+    show_channels(np.zeros((4, 4, 2)), np.array([3, 7]), title="T")
+    assert [axis.get_title() for axis in figure().axes[:2]] == ["3", "7"]
