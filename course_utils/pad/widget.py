@@ -60,7 +60,6 @@ class DrawingPad(anywidget.AnyWidget):
         if start:
             self.reading = self._reading()  # a mistake in `read` stops the cell, with its traceback
         self.observe(self._redrawn, "strokes")
-        self.observe(self._cleared, "photo")
         self.on_msg(self._received)
 
     def __repr__(self) -> str:
@@ -73,6 +72,8 @@ class DrawingPad(anywidget.AnyWidget):
 
     def set_state(self, sync_data: dict[str, Any]) -> None:
         super().set_state(sync_data)
+        if not (self.photo or self.strokes):  # Clear was pressed
+            self._redrawn()
         self.answered = max(self.answered, self.asked)
 
     def _reading(self) -> dict[str, Any]:
@@ -114,10 +115,6 @@ class DrawingPad(anywidget.AnyWidget):
             self._show(render(self.strokes))
         else:
             self.image, self.reading = render([]), {}
-
-    def _cleared(self, _change: Any) -> None:
-        if not (self.photo or self.strokes):
-            self._redrawn()
 
     def _received(self, _pad: Any, message: dict[str, Any], buffers: list[memoryview]) -> None:
         """A photo comes in pieces, as a whole one may be more than a kernel's message can hold."""

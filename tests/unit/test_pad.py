@@ -57,5 +57,13 @@ def test_an_upload_is_joined_from_its_pieces_after_a_broken_one():
         pad._received(pad, message, [memoryview(piece)])
         assert pad.answered == 4 * last
     assert (pad.image.size, pad.strokes) == ((900, 600), [])
-    pad.photo = ""  # as Clear does
+    pad.set_state({"photo": "", "asked": 5})  # as Clear does
     assert (pad.reading, pad.image.size) == ({}, (280, 280))
+
+
+def test_clear_takes_away_the_message_about_a_bad_file():
+    pad = DrawingPad(read)
+    pad._received(pad, {"name": "a.png", "start": 0, "last": True, "number": 1}, [memoryview(b"x")])
+    assert "a.png" in pad.reading["error"]
+    pad.set_state({"asked": 2})  # the browser sends only what Clear has changed
+    assert (pad.reading, pad.answered) == ({}, 2)
