@@ -1,4 +1,4 @@
-"""Checks for the exercises. `check("01.scale", answer)` calls `scale` in lesson01.py."""
+"""Checks for the exercises. `check("01.split", answer)` calls `split` in lesson01.py."""
 
 from course_utils.exercises.checking import check
 

@@ -63,10 +63,11 @@ def _brief(error: Exception) -> str:
 
 
 def find_checker(exercise: str) -> Callable[..., str] | None:
-    """The check of "01.scale" is `scale` in lesson01.py, and those of "A" are in project_a.py."""
+    """The check of "01.split" is `split` in lesson01.py, and those of "A" are in project_a.py."""
     number, _, name = exercise.partition(".")
     file = f"lesson{number}" if number.isdigit() else f"project_{number.lower()}"
-    if not importlib.util.find_spec(module := f"{__package__}.{file}"):
+    module = f"{__package__}.{file}"
+    if name.startswith("_") or not importlib.util.find_spec(module):
         return None
     found = getattr(importlib.import_module(module), name, None)
     return found if inspect.isfunction(found) and found.__module__ == module else None

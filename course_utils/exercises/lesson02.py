@@ -62,7 +62,8 @@ def conv_parameters(answer: Any) -> str:
 
 def my_model(answer: Any) -> str:
     require_classifier(answer, (28, 28, 1), 10)
-    kinds = [type(layer).__name__ for layer in answer.layers]
+    stack = all_layers(answer)
+    kinds = [type(layer).__name__ for layer in stack]
     require(sum("Conv" in kind for kind in kinds) >= 2, "It needs at least two convolutions.")
     count = answer.count_params()
     require(count < 10_000, f"It has {count:,} parameters. Pool again, or use fewer filters.")
@@ -70,12 +71,9 @@ def my_model(answer: Any) -> str:
     bends = [
         "ReLU" in kind
         or layer.get_config().get("activation", "linear") not in ("linear", "softmax")
-        for kind, layer in zip(kinds, answer.layers, strict=True)
+        for kind, layer in zip(kinds, stack, strict=True)
     ]
-    require(
-        any(bends),
-        'The convolutions need an activation. Give them `activation="relu"`.',
-    )
+    require(any(bends), 'The convolutions need an activation. Give them `activation="relu"`.')
     return f"A working CNN with {count:,} parameters."
 
 

@@ -88,7 +88,7 @@ def test_a_report_is_held_to_the_model():
 
 
 @pytest.mark.parametrize(
-    "name", ["02.nothing", "77.scale", "02.require", "02._epoch", "Z.x", "x", ""]
+    "name", ["02.nothing", "77.split", "02.require", "01._epoch", "Z.x", "x", ""]
 )
 def test_an_unknown_exercise_gets_a_note(name):
     assert judge(name, 1).outcome == "unknown"
@@ -104,3 +104,13 @@ def test_no_held_out_example_is_handed_out():
 def test_a_partly_filled_exercise_says_what_is_left():
     verdict = judge("B.case_1", "learning rate", ...)
     assert (verdict.outcome, "needs all 2 answers" in verdict.message) == ("blank", True)
+
+
+def test_a_model_may_be_built_from_blocks():
+    blocks = [
+        keras.Sequential([layers.Conv2D(4, 3, activation="relu"), layers.MaxPooling2D()])
+        for _ in range(2)
+    ]
+    ends = [layers.Flatten(), layers.Dense(10, "softmax")]
+    built = keras.Sequential([keras.Input((28, 28, 1)), layers.Rescaling(1 / 255), *blocks, *ends])
+    assert judge("02.my_model", built).outcome == "right"
