@@ -1,7 +1,7 @@
 """A bundle is the folder in which a lesson hands a model on. docs/bundles.md gives the format."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -91,14 +91,15 @@ def save_bundle(
     name: str,
     model: Any,
     tflite: bytes,
-    labels: Sequence[str],
+    labels: Iterable[Any],
     scores: Mapping[str, float],
     extra_files: Mapping[str, str] | None = None,
 ) -> Bundle:
     """Write a bundle whole or not at all, and keep the one that it replaces."""
-    if len(labels) != model.output_shape[-1]:
-        raise CourseError(f"There are {len(labels)} labels for {model.output_shape[-1]} outputs.")
-    if broken := [label for label in labels if not label.strip() or {*label} & {*"\r\n"}]:
+    lines = [str(label) for label in labels]
+    if len(lines) != model.output_shape[-1]:
+        raise CourseError(f"There are {len(lines)} labels for {model.output_shape[-1]} outputs.")
+    if broken := [line for line in lines if not line.strip() or {*line} & {*"\r\n"}]:
         raise CourseError(f"A label must be one line of text, and {broken[0]!r} is not.")
     facts = {
         "format": FORMAT,
@@ -108,7 +109,7 @@ def save_bundle(
     texts = {
         **(extra_files or {}),
         "bundle.json": json.dumps(facts, indent=2) + "\n",
-        "labels.txt": "".join(f"{label}\n" for label in labels),
+        "labels.txt": "".join(f"{line}\n" for line in lines),
     }
     folder = paths.models() / name
     with files.drafted(folder, keep=True) as draft:

@@ -75,7 +75,7 @@ def write_files(folder: str | Path, files: Mapping[str, str | bytes]) -> Path:
                 raise _in_the_way(folder, name)
         earlier_model = _found(folder / MODEL)
         replaces_model = earlier_model and earlier_model != writing.get(MODEL, earlier_model)
-        if replaces_model and paths.output() in folder.resolve().parents:
+        if replaces_model and paths.output().resolve() in folder.resolve().parents:
             _keep_a_copy(folder.resolve())
 
         def note(**facts: dict[str, str]) -> None:

@@ -49,8 +49,8 @@ def _from_npm(npm: str, package: str, member: str, target: str) -> None:
         if done.returncode:
             raise OSError(done.stderr.strip().partition("\n")[0])
         with tarfile.open(next(Path(folder).glob("*.tgz"))) as archive:
-            archive.extract(f"package/{member}", folder, filter="data")
-        shutil.copyfile(Path(folder, "package", member), target)
+            if file := archive.extractfile(f"package/{member}"):  # else the checksum will not fit
+                Path(target).write_bytes(file.read())
 
 
 def fetch(name: str) -> Path:

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+import tarfile
 import types
 
 import pytest
@@ -16,7 +17,7 @@ from course_utils.export.app import show_app, write_app
 from course_utils.export.bundle import open_bundle
 from course_utils.export.folder import RECORD, digest, write_files
 from course_utils.export.server import Server
-from course_utils.runtime import CourseError
+from course_utils.runtime import CourseError, paths
 
 
 def contents(folder):
@@ -35,6 +36,16 @@ def test_a_bundles_own_folder_is_not_taken_over(tmp_path):
     bundle = open_bundle(shutil.copytree(open_bundle().folder, tmp_path / "digits"))
     with pytest.raises(CourseError, match="your own file"):
         write_app(bundle, bundle.folder)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need special rights on Windows")
+def test_the_earlier_app_is_kept_when_the_course_folder_is_a_link(tmp_path, monkeypatch):
+    (disk := tmp_path / "disk").mkdir()
+    (link := tmp_path / "image-course").symlink_to(disk)
+    monkeypatch.setattr(paths, "output", lambda: link)
+    for content in ("first", "second"):
+        write_files(link / "app", {"model.tflite": content})
+    assert [path.read_text() for path in disk.glob("previous/*/model.tflite")] == ["first"]
 
 
 def test_course_app_writes_a_folder_that_needs_no_other_host(tmp_path):
@@ -117,7 +128,7 @@ def cdn(home, tmp_path, monkeypatch):
         yield folder / "@a/b@1.0/dist/b.js"
 
 
-def test_without_node_the_cdn_fills_and_mends_the_cache(cdn):
+def test_without_node_the_cdn_fills_and_repairs_the_cache(cdn):
     cached = runtimes.fetch("b.js")
     cached.write_text("damaged")
     assert runtimes.fetch("b.js").read_text() == "code"
@@ -133,6 +144,19 @@ def test_a_wrong_download_never_enters_the_cache(cdn, tmp_path):
     with pytest.raises(CourseError, match="wrong checksum"):
         runtimes.fetch("b.js")
     assert not any(contents(tmp_path / "cache").values()), "nothing but an empty lock"
+
+
+def test_with_node_a_file_comes_out_of_npms_archive(cdn, monkeypatch):
+    def npm_pack(_command, cwd, **_):
+        with tarfile.open(f"{cwd}/b.tgz", "w:gz") as archive:
+            archive.add(cdn, "package/dist/b.js")
+        cdn.unlink()
+        return types.SimpleNamespace(returncode=0)
+
+    monkeypatch.setattr(shutil, "which", lambda name: name)
+    monkeypatch.setattr(runtimes.subprocess, "run", npm_pack)
+    monkeypatch.delattr(tarfile.TarFile, "extract")  # its `filter` needs Python 3.11.4
+    assert runtimes.fetch("b.js").read_text() == "code"
 
 
 @pytest.mark.skipif(not shutil.which("npm"), reason="no npm is on PATH")

@@ -69,3 +69,7 @@ def test_a_label_is_one_line_of_text(home, model, label):
     (folder / "labels.txt").write_text(" \nb\n")
     with pytest.raises(CourseError, match="blank"):
         open_bundle("pets")
+
+
+def test_labels_may_be_numbers(home, model):
+    assert save_bundle("pair", model, b"", range(2), {}).labels == ["0", "1"]
