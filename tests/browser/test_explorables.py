@@ -254,7 +254,10 @@ def test_the_network_reads_mouse_finger_and_keys(page, visit, reference):
     visit("network", reference)
     answer, last_map = page.locator(".ex-answer"), page.locator(".ex-tiles .ex-output").last
     expect(answer).to_have_text("7")
-    expect(page.locator(".ex-stages .ex-label")).to_have_count(15)
+    names = [layer["name"] for layer in state_of("network", reference)["layers"]]
+    names.remove("Rescaling")
+    expect(page.locator(".ex-stages .ex-label")).to_contain_text(names)
+    expect(page.locator(".ex-stages .ex-label")).to_have_count(len(names))
     first_map, seen = page.locator(".ex-output").first, set()
     for move, digit in ((draw, 3), (touch, 4)):
         page.click("[name=clear]")
