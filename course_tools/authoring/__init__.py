@@ -1,1 +1,1 @@
-"""Builds, runs, grades and publishes the lessons. No lesson imports this."""
+"""Builds, runs and publishes the lessons. No lesson imports this."""

@@ -6,17 +6,16 @@ from course_tools.authoring.sources import lessons, tags
 
 
 class LessonCells:
-    """A lesson after its set-up cells, as far as its imports. `names` holds its variables."""
+    """A lesson after its set-up cells, as far as its last imports. `names` holds its variables."""
 
     def __init__(self, number: str, **parameters: Any) -> None:
         self._cells = [cell for cell in lessons(number)[0].cells() if cell.cell_type == "code"]
         self.names: dict[str, Any] = {}
-        for cell in self._cells:
+        end = max(place for place, cell in enumerate(self._cells) if "imports" in tags(cell))
+        for cell in self._cells[: end + 1]:
             exec(cell.source, self.names)
             if "parameters" in tags(cell):
                 self.names.update(parameters)
-            if "imports" in tags(cell):
-                break
 
     def run(self, tag: str, **given: Any) -> dict[str, Any]:
         """Run the cells with a tag, given the names that untagged cells would have set."""

@@ -12,6 +12,13 @@ from course_utils.runtime import CourseError, files
 from course_utils.runtime.results import RESULTS_TYPE
 
 
+def _is_someones_work(notebook: Path) -> bool:
+    try:
+        return "papermill" not in read_notebook(notebook).metadata
+    except (FileNotFoundError, ValueError):  # a run that was killed can leave half a file
+        return False
+
+
 def run_lesson(lesson: Lesson, folder: Path, parameters: Mapping[str, Any]) -> Any:
     """Run a solution in a fresh kernel, save it in `folder`, and return the executed notebook."""
     import papermill
@@ -23,7 +30,7 @@ def run_lesson(lesson: Lesson, folder: Path, parameters: Mapping[str, Any]) -> A
             f'Lesson {lesson.number} has no parameter "{unknown[0]}". It has {", ".join(known)}.'
         )
     target = folder / lesson.solution.name
-    if target.exists() and "papermill" not in read_notebook(target).metadata:
+    if _is_someones_work(target):
         raise CourseError(
             f"{target} was not written by this command. Choose another folder with --out."
         )

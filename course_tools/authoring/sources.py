@@ -41,7 +41,7 @@ class Lesson:
         return [cell for cell in cells if tag is None or tag in tags(cell)]
 
     def code(self, tag: str) -> str:
-        """The code of the cells with a tag, so that benchmarks run what the lesson shows."""
+        """The code of the cells with a tag."""
         cells = self.cells(tag)
         if not cells:
             raise CourseError(f'Lesson {self.number} has no cell tagged "{tag}".')

@@ -2,8 +2,10 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
+from pathlib import Path
 
 from course_utils.runtime import CourseError
 
@@ -20,8 +22,15 @@ COMMANDS = {
 }
 
 
+def typed_path(text: str) -> Path:
+    """Windows' shells leave ~ as it is. `Path.expanduser` would fail on a file such as ~draft."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Windows pipes lack most alphabets
     parser = argparse.ArgumentParser(prog="course", description="The image classification course.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     try:

@@ -8,6 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from course_tools.cli import typed_path
 from course_utils.export.app import write_app
 from course_utils.export.bundle import open_bundle
 from course_utils.export.server import LOOPBACK, Server
@@ -25,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group()
     where.add_argument(
         "--out",
-        type=Path,
+        type=typed_path,
         metavar="DIR",
         help="write the app's files to DIR, and do not start a server",
     )

@@ -2,9 +2,9 @@
 
 import argparse
 import shutil
-from pathlib import Path
 
 from course_tools.authoring.editions import notebook_bytes
+from course_tools.cli import typed_path
 from course_tools.grading.handouts import data_folder, handout, read_assignment
 from course_utils.runtime import CourseError, files
 
@@ -17,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--out",
-        type=Path,
+        type=typed_path,
         required=True,
         metavar="DIR",
         help="the folder to write the notebook to. No file in it is overwritten",

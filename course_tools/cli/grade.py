@@ -1,6 +1,7 @@
 """`course grade`: a folder of submitted notebooks to a gradebook and a page for each student."""
 
 import argparse
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ import joblib
 import psutil
 
 from course_tools.authoring.sources import Lesson
+from course_tools.cli import typed_path
 from course_tools.grading.feedback import write_feedback
 from course_tools.grading.gradebook import Gradebook
 from course_tools.grading.handouts import filled_in, private_only, read_assignment
@@ -23,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "The students' code runs with your access to files and the network."
     parser.add_argument(
         "folder",
-        type=Path,
+        type=typed_path,
         metavar="FOLDER",
         help="the folder with the submitted notebooks. Its subfolders are searched too",
     )
@@ -34,13 +36,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--checks",
-        type=Path,
+        type=typed_path,
         metavar="FILE",
         help="a Python file with your own checks (default: NAME_checks.py beside your source)",
     )
     parser.add_argument(
         "--out",
-        type=Path,
+        type=typed_path,
         metavar="CSV",
         help="where to write the gradebook (default: FOLDER/gradebook.csv)",
     )
@@ -86,6 +88,7 @@ def _try_solution(assignment: Lesson, rules: Rules) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.timeout <= 0 or args.jobs <= 0:
         raise CourseError("--timeout and --jobs must be numbers above 0.")
+    warnings.simplefilter("ignore", SyntaxWarning)  # such as for a student's "C:\data"
     assignment = read_assignment(args.assignment) if args.assignment else None
     rules = Rules(args.timeout, _checks(args.checks, assignment))
     submissions = read_submissions(args.folder, assignment)

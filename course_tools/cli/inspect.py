@@ -2,13 +2,13 @@
 
 import argparse
 import contextlib
-import io
 import json
 import sys
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from course_tools.cli import typed_path
 from course_utils.data.digit_csv import is_table, read_digit_csv
 from course_utils.runtime.quiet import silenced
 
@@ -16,7 +16,7 @@ from course_utils.runtime.quiet import silenced
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "path",
-        type=Path,
+        type=typed_path,
         metavar="PATH",
         help="a folder of photos, a zip or tar archive, or a CSV file",
     )
@@ -57,6 +57,4 @@ def _photos(path: Path, progress: bool) -> tuple[dict[str, Any], str]:
 def run(args: argparse.Namespace) -> None:
     progress = sys.stdout.isatty() and not args.json
     facts, text = _table(args.path) if is_table(args.path) else _photos(args.path, progress)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # Windows pipes lack most scripts
     print(json.dumps(facts) if args.json else text)

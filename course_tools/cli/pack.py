@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from course_tools.cli import typed_path
 from course_utils.data import cats_dogs
 from course_utils.export import runtimes
 from course_utils.runtime import CourseError, files, paths
@@ -23,7 +24,7 @@ PowerShell:    $env:COURSE_DATA = "E:\\path\\to\\this\\folder"
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "folder",
-        type=Path,
+        type=typed_path,
         metavar="FOLDER",
         help="where to save the downloads. The folder must be new or empty",
     )
@@ -66,7 +67,7 @@ def _runtimes(pack: Path) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    folder = args.folder.expanduser().resolve()
+    folder = args.folder.resolve()
     if folder.is_file() or any(folder.glob("[!.]*")):
         raise CourseError(f"{folder} is in use. Choose a new or empty folder.")
     with files.workspace(folder / "README.txt") as draft:

@@ -9,6 +9,7 @@ from typing import Any
 
 from course_tools.authoring.running import results, run_lesson
 from course_tools.authoring.sources import lessons
+from course_tools.cli import typed_path
 from course_utils.runtime import paths
 from course_utils.runtime.files import PREVIOUS
 
@@ -25,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--out",
-        type=Path,
+        type=typed_path,
         metavar="DIR",
         help="save the notebooks in DIR and the models in DIR/models (default: your course folder)",
     )

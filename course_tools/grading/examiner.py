@@ -38,8 +38,10 @@ def begin(exercises: list[str], checks: str | None, hide_held_out: bool) -> None
     # The submission's own calls count for nothing, and would make every check run twice.
     course_utils.exercises.check = lambda *args, **kwargs: None
     private = _load(Path(checks)) if checks else {}
-    for exercise in exercises:
-        function = exercise.rpartition(".")[2]
+    functions = [exercise.rpartition(".")[2] for exercise in exercises]
+    if checks and not private.keys() & functions:
+        raise CourseError(f"The checks file has none of these functions: {', '.join(functions)}.")
+    for exercise, function in zip(exercises, functions, strict=True):
         _checkers[exercise] = list(filter(None, [find_checker(exercise), private.get(function)]))
         if not _checkers[exercise]:
             raise CourseError(f'"{exercise}" needs a function `{function}` in the checks file.')

@@ -12,12 +12,13 @@ from pathlib import Path
 from course_tools.authoring.sources import Lesson
 from course_tools.grading.handouts import data_folder, exercises, quiz_key
 from course_tools.grading.kernel import Kernel, KernelLost, throwaway_kernel
-from course_tools.grading.plans import Attempt, attempts
+from course_tools.grading.plans import Attempt, attempts, opening
 from course_tools.grading.submissions import Cell, handed_out, typed
 from course_utils.runtime import CourseError
 
 OUTCOMES = ["missing", "error", "blank", "wrong", "right"]  # from worst to best
 LEAST_SECONDS = 60  # for a cell
+_SETS_PARAMETERS = re.compile(r"^(profile|data_dir|output_dir) *=", re.M)
 _EXAMINER = '__import__("course_tools.grading.examiner").grading.examiner'
 
 
@@ -68,6 +69,8 @@ class _Marking:
         self.cells, self.lesson, self.rules = dict(enumerate(cells, 1)), lesson, rules
         self.deadline = time.monotonic() + rules.seconds
         self.grade, self.training = Grade(), training_pattern(cells)
+        given = [n for n, cell in self.cells.items() if any(map(cell.is_copy_of, opening(lesson)))]
+        self.end_of_opening = max(given, default=0)
         self.pending: list[Attempt] = []
         for exercise in exercises(lesson):
             self.grade.record(exercise.name, "missing", "No cell contains this exercise.")
@@ -111,7 +114,7 @@ class _Marking:
         cell = self.cells.pop(number)  # and only put back if it leaves the kernel alive
         self._run(kernel, f"code cell {number}", cell.code)
         self.cells[number] = cell
-        if re.search(r"^(profile|data_dir|output_dir) *=", cell.code, re.M):
+        if number <= self.end_of_opening and _SETS_PARAMETERS.search(cell.code):
             # The student's own may ask for a long run, or for folders on their computer.
             for given in self.lesson.cells("parameters"):
                 code = re.sub(r"^(seed|epochs) =.*", "", given.source, flags=re.M)

@@ -23,7 +23,7 @@ class Attempt:
 
 
 @cache
-def _opening(lesson: Lesson) -> list[Cell]:
+def opening(lesson: Lesson) -> list[Cell]:
     """The cells that always run: those up to the imports, or all given ones if there are none."""
     labels = [tags(cell) for cell in handout(lesson).cells if cell.cell_type == "code"]
     end = max((place for place, of in enumerate(labels) if "imports" in of), default=len(labels))
@@ -51,7 +51,7 @@ def attempts(cells: list[Cell], lesson: Lesson) -> list[Attempt]:
     for number, cell in enumerate(cells, 1):
         is_given = cell.code in given
         trace = tracer.add(number, cell.code, from_course=is_given and not lesson.own)
-        if any(map(cell.is_copy_of, _opening(lesson))):
+        if any(map(cell.is_copy_of, opening(lesson))):
             always |= trace.needs
             tracer.settings |= trace.changes
         elif not is_given and trace.reads & by_profile:

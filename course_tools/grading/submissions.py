@@ -93,7 +93,7 @@ def _lesson_of(cells: list[Cell], label: Any, known: list[Lesson], wanted: Lesso
     scores = {lesson: likeness(lesson) for lesson in known}
     best = [lesson for lesson, score in scores.items() if score == max(scores.values())]
     if wanted:
-        if wanted in best and (scores[wanted][0] or label in (None, wanted.name)):
+        if label == wanted.name or (wanted in best and (scores[wanted][0] or not label)):
             return wanted
         raise CourseError(f"answers {label or best[0].name}, and not {wanted.name}")
     if label:
@@ -107,7 +107,8 @@ def _files(folder: Path, titles: list[str]) -> tuple[list[Path], set[Path]]:
     """All files that may be submissions, and those of them that are named as notebooks."""
     files = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]
     files = [file for file in files if not any(map(_CLUTTER.fullmatch, file.parts))]
-    notebooks = {file for file in files if ".ipynb" in file.name.lower()}
+    documents = {file for file in files if file.suffix.lower() in _DOCUMENTS}
+    notebooks = {file for file in files if ".ipynb" in file.name.lower()} - documents
     folders = Counter(file.parent for file in notebooks if file.parent != Path())
     senders = set(map(exported_name, notebooks)) - {None}
     names = {student_name(file, "", notebooks, titles) for file in notebooks}
@@ -117,7 +118,7 @@ def _files(folder: Path, titles: list[str]) -> tuple[list[Path], set[Path]]:
     def is_extra(file: Path) -> bool:
         """Our own feedback, or a photo, a report or a receipt that came with a notebook."""
         # In a folder that several share, a document may be all that another student sent.
-        places = personal if file.suffix.lower() in _DOCUMENTS else folders
+        places = personal if file in documents else folders
         return (
             any(map(_FEEDBACK.fullmatch, file.parent.parts))
             or any(parent in places for parent in file.parents)

@@ -21,9 +21,10 @@ _ACTS_OUTSIDE = re.compile(
     r"|set_|\b(os|sys|shutil|subprocess)\.|get_ipython|exec\(|globals\(|import \*"
 )
 _OUTSIDE = "<outside>"
-_NEVER_CHANGED = {*vars(builtins), "run"}  # `run` holds the folders of a lesson
+_NEVER_CHANGED = {"run"}  # it holds the folders of a lesson
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
-UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+# IPython raises IndexError for half a magic, and RuntimeError for hundreds in one cell.
+UNREADABLE = (SyntaxError, ValueError, IndexError, RuntimeError, MemoryError)
 
 
 def parse(code: str) -> ast.Module:
@@ -99,7 +100,7 @@ class Tracer:
         # A function, or a second name for an object, uses and may change other variables later.
         self._uses: dict[str, set[str]] = defaultdict(set)
         self._may_change: dict[str, set[str]] = defaultdict(set)
-        self._fixed: set[str] = set()  # modules and functions: using them does not change them
+        self._fixed = set(vars(builtins))  # modules and functions: using them does not change them
         self.settings: set[str] = set()  # a lesson's own cells only read these
 
     def needs(self, names: Iterable[str]) -> set[int]:

@@ -9,9 +9,10 @@ import pytest
 from nbclient import NotebookClient
 
 from course_tools.authoring.markup import read_quiz
-from course_tools.authoring.sources import lessons, tags
+from course_tools.authoring.sources import lesson_or_file, lessons, tags
 from course_tools.cli import main
 from course_tools.grading.handouts import exercises, handout
+from course_tools.grading.submissions import read_submissions
 from course_utils.runtime import paths
 
 SOURCE = """\
@@ -117,6 +118,22 @@ def test_a_file_is_never_overwritten(home, tmp_path, capsys, name):
     assert main(["assign", name, "--out", str(file.parent)]) == 1
     assert "already exists" in capsys.readouterr().err
     assert file.read_text() == "edited"
+
+
+def test_a_tilde_is_the_home_folder_where_the_shell_leaves_it(home, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+    assert main(["assign", "03", "--out", "~/handouts"]) == 0
+    assert (home / "handouts" / "03_train_assignment.ipynb").exists()
+
+
+def test_cells_pasted_from_a_lesson_do_not_make_it_that_lesson(source, tmp_path):
+    pasted = "\n".join(one.blank for one in exercises(lessons("03")[0]))
+    hand_in(assigned(source, tmp_path / "out"), tmp_path / "inbox" / "a.ipynb", turn=pasted)
+    assignment = lesson_or_file(str(source))
+    [found] = read_submissions(tmp_path / "inbox", assignment)
+    assert (found.lesson, found.problem) == (assignment, "")
 
 
 def test_an_own_source_gives_nothing_away_and_runs(source, tmp_path):

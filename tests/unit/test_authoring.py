@@ -7,6 +7,7 @@ from nbformat.v4 import new_code_cell, new_output
 
 from course_tools.authoring import __main__ as authoring
 from course_tools.authoring import editions, markup, publishing
+from course_tools.authoring.lesson_cells import LessonCells
 from course_tools.authoring.sources import lessons
 from course_tools.cli import main
 from course_utils.runtime import CourseError, paths
@@ -82,6 +83,20 @@ def test_course_run_takes_parameters_as_text_and_spares_a_learners_notebook(
     before = lesson.learner.read_bytes()
     assert main(["run", "1", "--out", str(lesson.learner.parent)]) == 1
     assert lesson.learner.read_bytes() == before
+
+
+def test_course_run_sets_a_cut_notebook_aside(lesson, home):
+    (cut := home / "runs" / lesson.solution.name).parent.mkdir(parents=True)
+    cut.write_text('{"cells": [')
+    assert main(["run", "1"]) == 0
+    assert [file.read_text() for file in cut.parent.glob("previous/*")] == ['{"cells": [']
+
+
+def test_a_lessons_set_up_ends_with_its_last_imports(lesson):
+    imports = '# %% tags=["imports"]\nimport {}\n\n'
+    rewrite(lesson, "# %%\n", imports.format("os") + imports.format("re") + "# %%\nlater = 1\n")
+    names = LessonCells("1", word="three").names
+    assert (names["word"], names.get("re"), names.get("later")) == ("three", re, None)
 
 
 EXPORT = """

@@ -1,4 +1,5 @@
 import csv
+import io
 import signal
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from course_tools.cli import main
 from course_tools.grading import handouts, kernel, marking, plans, submissions
 from course_tools.grading.submissions import read_submissions
 from course_utils.runtime import paths
+from course_utils.runtime.startup import PACKED_WEIGHTS
 
 # Two of the course's checks that need no TensorFlow. Both exercises use the name `answer`, and so
 # does the cell between them.
@@ -50,7 +52,7 @@ PARAMETERS, FIRST, BETWEEN, SECOND = 1, 3, 5, 6
 
 
 def forget_sources():
-    for cached in (submissions.handed_out, handouts.exercises, handouts.quiz_key, plans._opening):
+    for cached in (submissions.handed_out, handouts.exercises, handouts.quiz_key, plans.opening):
         cached.cache_clear()
 
 
@@ -168,6 +170,21 @@ answer = 0.02 * (os.path.exists("litter") and quick)"""
     assert sorted(path.name for path in inbox.iterdir()) == ["a.ipynb", "feedback", "gradebook.csv"]
 
 
+def test_an_answers_own_variable_is_not_reset_as_a_parameter(inbox):
+    submit(inbox / "a.ipynb", {FIRST: "profile = 0.02\nseed = 1"}, ["answer = profile"])
+    assert gradebook(inbox)["a"]["03.my_rate"] == "right"
+
+
+def test_a_submission_finds_the_weights_of_a_pack(inbox, tmp_path, monkeypatch):
+    (weights := tmp_path / "pack" / PACKED_WEIGHTS).mkdir(parents=True)
+    monkeypatch.setenv("COURSE_DATA", str(weights.parent))
+    code = f"""
+from huggingface_hub.constants import HF_HUB_CACHE, HF_HUB_OFFLINE
+answer = 0.02 * (HF_HUB_OFFLINE and HF_HUB_CACHE == {str(weights)!r})"""
+    submit(inbox / "a.ipynb", {FIRST: code})
+    assert gradebook(inbox)["a"]["03.my_rate"] == "right"
+
+
 def test_a_submission_has_a_home_of_its_own(inbox, tmp_path, monkeypatch):
     (precious := tmp_path / "instructor" / "image-course").mkdir(parents=True)
     for name in ("HOME", "USERPROFILE"):
@@ -276,6 +293,13 @@ def test_other_files_get_a_row_and_earlier_results_are_kept(inbox):
     assert (inbox / "feedback-2" / edited[1].name).read_bytes() == page
 
 
+def test_a_name_that_the_terminal_cannot_show_does_not_stop_the_grading(inbox, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    for name in ("李", "雷"):
+        submit(inbox / f"{name}.ipynb", {})
+    assert list(gradebook(inbox)) == ["李", "雷"]
+
+
 def test_a_students_text_stays_text(inbox, capsys):
     name = "=../<script>alert(1)</script>"
     error = "raise ValueError('<img src=x>\\x1b]0;')"
@@ -307,6 +331,13 @@ def test_a_lesson_can_have_private_checks_too(inbox, tmp_path):
     submit(inbox / "a.ipynb", {FIRST: "answer = 0.021", SECOND: TWO})
     row = gradebook(inbox, "--assignment", "90", "--checks", str(checks))["a"]
     assert (*outcomes(row), row["reasons"]) == ("wrong", "right", "03.my_rate: Use two decimals.")
+
+
+def test_private_checks_that_fit_no_exercise_are_refused(inbox, tmp_path, capsys):
+    (checks := tmp_path / "mine.py").write_text("def check_my_rate(rate):\n    return False")
+    submit(inbox / "a.ipynb", {FIRST: ONE})
+    assert main(["grade", str(inbox), "--assignment", "90", "--checks", str(checks)]) == 1
+    assert "my_rate, left_edge" in capsys.readouterr().err
 
 
 def test_the_lesson_comes_from_the_content_and_clutter_is_left_out(inbox):

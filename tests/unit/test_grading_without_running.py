@@ -64,6 +64,7 @@ def test_two_students_with_one_file_name_are_not_named_after_their_folders():
 def test_what_came_with_a_notebook_gets_no_row_but_a_wrong_file_does(tmp_path):
     wanted = {"s1/03_train.ipynb", "monday/s2.ipynb", "monday/s3.pdf", "s4_1234_5678_work.ipynb"}
     extras = {"s1/report.pdf", "s1/code/helper.py", "monday/s2.html", "s4_1234_5679_report.pdf"}
+    extras |= {"s1/03_train.ipynb - Colab.pdf", "s1/03_train.ipynb.html"}
     for name in {*wanted, *extras, "gradebook.xlsx", "~$gradebook.xlsx"}:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
@@ -153,6 +154,7 @@ def last_attempt(added):
         ["%%writefile mine.py\nm = 1", "from mine import *", "careful = m"],
         ["keras.utils.set_random_seed(4)", "careful = 1"],
         ["careful = 1", "print(careful.fit(1))"],
+        ["filter = np.zeros(3)", "filter[0] = -1", "careful = filter"],
     ],
 )
 def test_an_answer_gets_the_cells_that_it_depends_on_and_no_other(needed):
@@ -160,6 +162,12 @@ def test_an_answer_gets_the_cells_that_it_depends_on_and_no_other(needed):
     added = [code for one in needed for code in (unrelated, one)]
     codes = last_attempt(added)[1]
     assert [code for code in codes if code in added] == needed
+
+
+@pytest.mark.parametrize("garbled", ["x = %\\", "!ls\n" * 501], ids=["half a magic", "too many"])
+def test_a_cell_that_ipython_cannot_read_does_not_stop_the_grading(garbled):
+    assert garbled in last_attempt([garbled, "careful = 1"])[1]
+    assert notes_for("03", a=lambda code: f"{code}\n{garbled}") == {"a": []}
 
 
 def test_an_answer_may_use_the_lessons_functions_and_settings():
