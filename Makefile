@@ -5,7 +5,8 @@ AUTHOR := .venv/installed-dev
 TEST_ENV := COURSE_OFFLINE=1 NO_GCE_CHECK=true
 CHECK_VERSION := course_tools/python_version.py
 COLAB_PYTHON ?= python3.13
-NOTEBOOK = $(wildcard notebooks/$(LESSON)_*.ipynb notebooks/project_$(LESSON)_*.ipynb)
+NOTEBOOK = $(or $(wildcard $(foreach start,$(LESSON) 0$(LESSON) project_$(LESSON),notebooks/$(start)_*.ipynb)), \
+	$(error There is no lesson "$(LESSON)". Give a number such as 03, or a capital letter such as A))
 NAME = $(basename $(notdir $(NOTEBOOK)))
 
 .PHONY: install install-dev lab test test-colab test-pip lint notebooks outputs address wheel site \

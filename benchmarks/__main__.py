@@ -88,12 +88,21 @@ def measure_seeds(name: str, seeds: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     known = [*SEEDED, *ONCE]
-    parser.add_argument("names", nargs="*", help=f"of {known}; {SLOW} run only when named")
-    parser.add_argument("--seeds", type=int, default=3, help="how many, from 0 (default: 3)")
+    usual = [name for name in known if name not in SLOW]
+    parser.add_argument(
+        "names",
+        nargs="*",
+        metavar="NAME",
+        help=f"the benchmarks to run (default: {', '.join(usual)}). "
+        f"The slow ones run only when you name them: {', '.join(SLOW)}",
+    )
+    parser.add_argument(
+        "--seeds", type=int, default=3, help="how many seeds to take the mean of (default: 3)"
+    )
     args = parser.parse_args()
     if unknown := set(args.names) - set(known):
         parser.error(f"there is no benchmark {unknown.pop()}")
-    for name in args.names or [name for name in known if name not in SLOW]:
+    for name in args.names or usual:
         if name in SEEDED:
             measure_seeds(name, args.seeds)
         for script in ONCE.get(name, []):

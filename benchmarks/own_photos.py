@@ -54,7 +54,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--photos", type=Path, help="a folder of JPEGs; default: flowers")
     parser.add_argument("--hand-signs", action="store_true", help="use the shipped photos")
-    parser.add_argument("--make", type=int, metavar="COUNT", help="generate so many photos instead")
+    parser.add_argument(
+        "--make", type=int, metavar="COUNT", help="generate this many photos instead"
+    )
     parser.add_argument("--size", type=int, nargs=2, default=(400, 300), metavar=("W", "H"))
     args = parser.parse_args()
     source = hand_signs.FOLDER if args.hand_signs else (paths.extra_data() or Path()) / "flowers"

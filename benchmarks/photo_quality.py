@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.commands import COURSE, seconds
-from course_tools.authoring.sources import lessons
+from course_tools.authoring.lesson_cells import LessonCells
 from course_utils import backbones
 from course_utils.data import hand_signs
 from course_utils.data.cats_dogs import find_cats_and_dogs
@@ -48,15 +48,9 @@ def photo_sets() -> dict[str, Files]:
 
 def run_lesson(photos: Path) -> dict[str, Any]:
     """The lesson's own cells, without its pictures and exercises. Returns their variables."""
-    (lesson,) = lessons("10")
-    names: dict[str, Any] = {}
     with contextlib.redirect_stdout(io.StringIO()):
-        exec(lesson.code("parameters"), names)
-        names |= {"photos": photos, "profile": "full", "output_dir": paths.output()}
-        exec(lesson.code("set-up") + "\n" + lesson.code("imports"), names)
-        names["load_backbone"] = _load_once
-        exec(lesson.code("recipe"), names)
-    return names
+        cells = LessonCells("10", photos=photos, profile="full", output_dir=paths.output())
+        return cells.run("recipe", load_backbone=_load_once)
 
 
 def train_on(files: Files, labels: list[str]) -> dict[str, Any]:
@@ -98,9 +92,8 @@ def quality(name: str, per_class: int | None) -> dict[str, Any]:
         own += answers
         fifths.append(round(float(np.mean([a.best == label for a, label in answers])), 3))
         for other, files in others.items():
-            for file in np.random.default_rng(0).permutation(np.array(files))[fold::FOLDS][
-                :STRANGERS
-            ]:
+            shuffled = np.random.default_rng(0).permutation(np.array(files))
+            for file in shuffled[fold::FOLDS][:STRANGERS]:
                 strange[other].append(classify(open_image(file)).withheld == "none of these")
         claimed.append(lesson["accuracy"])
         chosen[f"{lesson['key']}, {len(lesson['tflite']) / 1e6:.1f} MB"] += 1
@@ -155,8 +148,15 @@ def planted_errors(name: str, per_class: int | None) -> dict[str, int]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["quality", "labels", "series", "cats"])
-    parser.add_argument("--per-class", type=int, help="train on only so many photos of each class")
+    parser.add_argument(
+        "what",
+        choices=["quality", "labels", "series", "cats"],
+        help="lesson 10's answers, its search for wrong labels, its report on photos that were "
+        "taken in series, or lesson 08's answers",
+    )
+    parser.add_argument(
+        "--per-class", type=int, help="train on only this many photos of each class"
+    )
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as output:
         paths.use_output(Path(output))

@@ -1,7 +1,4 @@
-"""Lesson 11's input pipelines: each step's rate, and a stream's time and memory at two sizes.
-
-Targets: 10x the naive rate; at ten times the examples, linear time and peak memory within 20%.
-"""
+"""Lesson 11's input pipelines: each step's rate, and a stream's time and memory at two sizes."""
 
 import argparse
 import json
@@ -62,8 +59,8 @@ def stream_once(files: list[str], examples: int) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=2, help="for each timing of a step")
-    parser.add_argument("--rounds", type=int, default=3, help="timings of each step")
+    parser.add_argument("--seconds", type=float, default=2, help="how long each timing lasts")
+    parser.add_argument("--rounds", type=int, default=3, help="how often each step is timed")
     args = parser.parse_args()
 
     cells = LessonCells("11")

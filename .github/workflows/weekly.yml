@@ -41,6 +41,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 0  # the tests run notebooks of the first release
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python || '3.13' }}
