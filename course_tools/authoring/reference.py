@@ -43,10 +43,9 @@ def pet_photos() -> list[Path]:
 def train(lesson: str, seed: int, out: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         cells = LessonCells(lesson, profile="full", seed=seed, output_dir=folder, **LONGER[lesson])
-        if lesson == "13":
-            cells.names["photos"] = pet_photos()
-        for tag in ("data", "recipe", "export"):
-            cells.run(tag)
+        cells.run("data")
+        cells.run("recipe", **({"photos": pet_photos()} if lesson == "13" else {}))
+        cells.run("export")
         if lesson == "05":
             drop_newer_settings(cells.names["bundle"].folder / "model.keras")
             shutil.copytree(cells.names["bundle"].folder, out, dirs_exist_ok=True)

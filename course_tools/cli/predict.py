@@ -2,7 +2,6 @@
 
 import argparse
 import glob
-import io
 import itertools
 import json
 import os
@@ -166,8 +165,6 @@ def _line(answer: Answer) -> str:
 def run(args: argparse.Namespace) -> int:
     """Only the answers go to standard output, so that a program can read them."""
     bundle = open_bundle(args.model)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # Windows pipes lack most scripts
     notes, unanswered, total = [], 0, 0
     for answer in predict(bundle, [file for name in args.files for file in expand(name)]):
         if "report" in answer:

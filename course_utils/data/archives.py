@@ -2,6 +2,7 @@
 
 import hashlib
 import lzma
+import os
 import shutil
 import tarfile
 import zipfile
@@ -99,9 +100,13 @@ def _unpack_tar(archive: Path, folder: Path) -> int:
         for count, item in enumerate(progress_bar("Unpacking", tar, unit=" files"), 1):
             size += item.size
             _require_within_limits(archive, count, size, archive.stat().st_size)
-            if item.isfile():  # links and devices are left out
-                item.name = _inside(archive, item.name)
-                tar.extract(item, folder, set_attrs=False, filter="data")
+            # Not `tar.extract`, which has no safe mode before Python 3.11.4, as on Debian 12.
+            if item.isfile() and (content := tar.extractfile(item)):  # no links or devices
+                parts = _inside(archive, item.name).split("/")
+                file = folder.joinpath(*(os.path.splitdrive(part)[1] for part in parts))
+                file.parent.mkdir(parents=True, exist_ok=True)
+                with file.open("wb") as copy:
+                    shutil.copyfileobj(content, copy)
         # Two blocks of zeros end an archive. Without them, tarfile just stops at the cut.
         if tar.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
             raise EOFError
@@ -110,7 +115,7 @@ def _unpack_tar(archive: Path, folder: Path) -> int:
 
 def _inside(archive: Path, name: str) -> str:
     name = name.replace("\\", "/")  # as some Windows tools write it
-    if ".." in name.split("/"):
+    if ".." in name.replace(":", "/").split("/"):  # C:.. goes up on Windows
         raise CourseError(
             f"{archive.name} was not unpacked: a file in it would be written outside its folder."
         )

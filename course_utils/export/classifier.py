@@ -1,6 +1,7 @@
 """From a picture to a label, through a bundle's .tflite files, as the app does it."""
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from course_utils.data.images import squash
@@ -12,6 +13,13 @@ from course_utils.export.reading import PageReader
 from course_utils.runtime import CourseError
 
 FRAMING_OUTPUTS = [(28, 28, 1), (4,)]  # after a digit model's probabilities: seen and window
+
+
+def _as_probabilities(scores: NDArray[np.float32]) -> NDArray[np.float32]:
+    """A learner's model may end without softmax, or in sigmoids. The app does the same."""
+    if scores.min() < -0.001 or scores.max() > 1.001:
+        scores = np.exp(scores - scores.max())
+    return scores / max(scores.sum(), 1)
 
 
 class Classifier:
@@ -54,7 +62,8 @@ class Classifier:
             picture = picture.convert("L" if channels == 1 else "RGB")
             seen = np.asarray(squash(picture, columns, rows))
             probabilities = self._model.run(seen)[0]
-        confidence, known = float(checked(probabilities).max()), float(probabilities.sum())
+        probabilities = _as_probabilities(checked(probabilities))
+        confidence, known = float(probabilities.max()), float(probabilities.sum())
         best = self.labels[probabilities.argmax()] if known else None
         withheld: str | None
         if known < KNOWN:

@@ -22,7 +22,7 @@ output_dir = None  # where results go; None is your course folder
 from course_utils.runtime import start
 
 run = start(profile, seed, data_dir, output_dir)
-epochs = epochs or run.pick(full=4, quick=1)
+epochs = epochs or run.pick(full=3, quick=1)
 generated = generated or run.pick(full=6_000, quick=1_000)
 limit = run.pick(full=None, quick=4_000)  # how many digits to use; None is all
 
@@ -371,8 +371,8 @@ all_labels = np.concatenate([labels, extra_labels, np.full(len(doodles), 10)])
 
 
 # %% tags=["recipe"]
-def block(filters, size, strides=1, padding="valid"):  # "valid" means no padding
-    convolution = layers.Conv2D(filters, size, strides, padding, use_bias=False)
+def block(filters, size, strides=1):
+    convolution = layers.Conv2D(filters, size, strides, use_bias=False)
     return [convolution, layers.BatchNormalization(momentum=0.9), layers.ReLU()]
 
 
@@ -381,11 +381,12 @@ model = keras.Sequential(
     [
         keras.Input((28, 28, 1)),
         layers.Rescaling(1 / 255),
-        *block(32, 5, strides=2, padding="same"),  # the * puts a list's items in this list
+        *block(24, 5),  # the * puts a list's items in this list
+        *block(48, 3, strides=2),
+        *block(48, 3),
         *block(64, 3),
-        layers.MaxPooling2D(),
-        *block(80, 3, padding="same"),
-        *block(112, 3),
+        *block(80, 3),
+        *block(96, 3),
         layers.Flatten(),
         layers.Dropout(0.3),
         layers.Dense(11, activation="softmax"),
@@ -394,7 +395,8 @@ model = keras.Sequential(
 
 # %% [markdown]
 # Framing takes care of size and place, so the augmentation can be gentle. `RandomShear` slants a
-# digit, and changes of brightness and contrast make its strokes look thinner or thicker.
+# digit, `"nearest"` moves it by whole pixels so that it stays sharp, and changes of brightness and
+# contrast make its strokes look thinner or thicker.
 # `with_changes` holds `model` itself and not a copy, so training one trains the other.
 
 # %% tags=["recipe"]
@@ -403,6 +405,7 @@ with_changes = keras.Sequential(
         layers.RandomRotation(13 / 360, fill_mode="constant"),
         layers.RandomShear(0.15, fill_mode="constant"),
         layers.RandomZoom(0.12, 0.2, fill_mode="constant"),
+        layers.RandomTranslation(0.07, 0.07, fill_mode="constant", interpolation="nearest"),
         layers.RandomBrightness((-0.25, 0)),
         layers.RandomContrast((0, 1)),
         model,
@@ -420,6 +423,15 @@ schedule = keras.optimizers.schedules.CosineDecay(0.003, epochs * len(all_images
 optimizer = keras.optimizers.AdamW(schedule, weight_decay=0.05)
 with_changes.compile(optimizer, "sparse_categorical_crossentropy")
 history = with_changes.fit(all_images, all_labels, batch_size=64, epochs=epochs)
+
+# %% [markdown]
+# Turning and zooming blur a picture a little, and the pictures that the model will meet are sharp.
+# So we end with one epoch of small steps on the unchanged pictures.
+
+# %% tags=["recipe"]
+schedule = keras.optimizers.schedules.CosineDecay(0.0002, len(all_images) // 64)
+model.compile(keras.optimizers.AdamW(schedule), "sparse_categorical_crossentropy")
+history = model.fit(all_images, all_labels, batch_size=64)
 
 # %%
 on_drawings = score(model, framed, drawing_labels)

@@ -36,7 +36,7 @@ backbone_name = None  # None: choose. Or "mobilenet-v3", "dinov2-small", "effici
 data_dir = None  # a folder to search before any download
 output_dir = None  # where results go; None is your course folder
 
-# %% tags=["set-up"]
+# %%
 from course_utils.runtime import start
 
 run = start(profile, seed, data_dir, output_dir)

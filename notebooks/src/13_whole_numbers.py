@@ -16,7 +16,6 @@ seed = 0  # another number gives other random choices
 epochs = None  # for each network; None lets the lesson choose
 strip_count = None  # how many made-up numbers the reader trains on
 page_count = None  # how many made-up pages the finder trains on
-photos = []  # paths of more photos of things, as examples of what is no digit
 data_dir = None  # a folder to search before any download
 output_dir = None  # where results go; None is your course folder
 
@@ -50,6 +49,7 @@ from course_utils.plots.training import show_bars
 
 # %% tags=["data"]
 digits, val_digits = mnist.train_and_validation()
+photos = []  # you can add paths of photos of things, as more examples of what is not a digit
 
 # %% [markdown]
 # ## Why a classifier cannot read 42
@@ -362,7 +362,8 @@ DrawingPad(yours.classify, strokes=number_strokes("42"))
 # Your networks trained for only a minute or two, so expect mistakes.
 #
 # The course has its own copy of both networks, trained by these cells on at least 20 times as many
-# pictures. Lesson 07's app uses it. Let us compare it with yours, on drawings of three digits.
+# pictures, and with 2,000 cats and dogs as `photos`. Lesson 07's app uses it. Let us compare it
+# with yours, on drawings of three digits.
 
 # %%
 wanted = [str(number) for number in np.random.default_rng(seed).integers(100, 1_000, 100)]

@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import tarfile
 
 import keras
 import numpy as np
@@ -43,8 +42,7 @@ def site(tmp_path_factory):
     # `npm pack` only downloads: it runs none of the package's scripts.
     command = [npm, "pack", PACKAGE, "--prefer-offline", "--loglevel=error"]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    with tarfile.open(next(folder.glob("*.tgz"))) as archive:
-        archive.extractall(folder, filter="data")
+    shutil.unpack_archive(next(folder.glob("*.tgz")), folder)
     shutil.copy(folder / "package" / "vision_bundle.mjs", folder / "mediapipe.js")
     (folder / "index.html").write_text(PAGE)
     return folder

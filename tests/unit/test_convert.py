@@ -56,3 +56,12 @@ def test_a_photo_model_may_withhold_its_answer(home, tmp_path, capsys):
         out, err = capsys.readouterr()
         assert json.loads(out) == {"file": file, **answer}
         assert err.startswith("Model: ") and err.strip().endswith("colours")
+
+
+@pytest.mark.parametrize(("scores", "chance"), [([-1, 3], 0.982), ([0.3, 0.9], 0.75)])
+def test_raw_scores_and_sigmoids_become_probabilities(home, scores, chance):
+    last = keras.layers.Dense(2, bias_initializer=keras.initializers.Constant(scores))
+    model = keras.Sequential([keras.Input((8, 8, 3)), keras.layers.Flatten(), last])
+    reader = Classifier(save_bundle("raw", model, to_tflite(model), ["a", "b"], {}))
+    answer = reader.classify(Image.new("RGB", (8, 8)))
+    assert (answer.label, answer.confidence) == ("b", pytest.approx(chance, abs=1e-3))

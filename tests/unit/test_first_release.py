@@ -4,7 +4,7 @@ import ast
 import inspect
 import io
 import subprocess
-import tarfile
+import zipfile
 
 import papermill
 import pytest
@@ -20,13 +20,13 @@ RELEASE = "7b40bf9"
 
 @pytest.fixture(scope="module")
 def release(tmp_path_factory):
-    command = ["git", "archive", RELEASE, "notebooks/src", "notebooks/solutions", "data/reference"]
+    command = ["git", "archive", "--format=zip", RELEASE, "notebooks", "data/reference"]
     done = subprocess.run(command, cwd=paths.ASSETS, capture_output=True)
     if done.returncode:
         pytest.skip("this copy of the course lacks the first release's commit")
     folder = tmp_path_factory.mktemp("release")
-    with tarfile.open(fileobj=io.BytesIO(done.stdout)) as archive:
-        archive.extractall(folder, filter="data")
+    with zipfile.ZipFile(io.BytesIO(done.stdout)) as archive:
+        archive.extractall(folder)
     return folder
 
 
