@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image, ImageOps
 from written_pages import page_of
 
 from course_tools.cli import main, predict
@@ -42,6 +42,24 @@ def test_a_page_gives_its_lines_and_boxes_in_the_files_own_pixels(tmp_path, caps
     assert np.abs(np.divide(boxes[0], 5) - boxes[1]).max() < 6
     main(["predict", str(tmp_path / "small.png")])
     assert ": 31 907 / 58 (" in capsys.readouterr().out
+
+
+def test_a_page_reads_the_same_however_it_was_saved(tmp_path, capsys):
+    page, turned = page_of([["31", "907"], ["58"]], paper=255), Image.Exif()
+    turned[ExifTags.Base.Orientation] = 6
+    page.transpose(Image.Transpose.ROTATE_90).save(tmp_path / "phone.jpg", exif=turned)
+    page.convert("CMYK").save(tmp_path / "print.jpg", quality=30, progressive=True)
+    page.convert("1", dither=Image.Dither.NONE).save(tmp_path / "fax.tif", compression="group4")
+    page.quantize(4).save(tmp_path / "palette.gif")
+    page.save(tmp_path / "web.webp")
+    Image.fromarray(np.array(page, np.uint16) * 257).save(tmp_path / "deep.png")
+    ImageOps.invert(page).save(tmp_path / "chalk.bmp")
+    for shade in (0, 255):
+        ink = [Image.new("L", page.size, shade), ImageOps.invert(page)]
+        Image.merge("LA", ink).save(tmp_path / f"transparent_{shade}.png")
+    main(["predict", "--json", str(tmp_path)])
+    labels = [json.loads(line)["label"] for line in capsys.readouterr().out.splitlines()]
+    assert labels == ["31 907\n58"] * 9
 
 
 def test_a_row_is_one_digit_whatever_it_shows(tmp_path, capsys):
