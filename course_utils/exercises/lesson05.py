@@ -22,10 +22,11 @@ def light_on_dark(answer: Any) -> str:
                 f"Paper of {paper} is light: invert it, with `255 - image`.",
             )
         else:
+            advice = "Judge by most pixels, not by one: compare `np.median(image)` with 127."
             require(
                 np.array_equal(got, image),
-                f"A background of {paper} is already dark. Judge by most pixels, not by one: "
-                "try `np.median(image)`.",
+                f"A background of {paper} is already dark, so return that image unchanged. "
+                + (advice if corner != paper else "Invert only if the background is light."),
             )
     return "The course's framing does this too, with extra care for shadows."
 
@@ -41,6 +42,8 @@ def centre_of_mass(answer: Any) -> str:
             ink[place] = value
         got = np.asarray(answer(ink), float)
         wanted = np.average(list(dots), axis=0, weights=list(dots.values()))
+        where = " and ".join(f"{value} at {place}" for place, value in dots.items())
+        require(got.ndim < 2, "That gives whole arrays. Add each one up, with `.sum()`.")
         require(got.shape == (2,), "Return two numbers: the row and the column.")
         require(not np.allclose(got, wanted[::-1]), "The row comes first, then the column.")
         require(
@@ -49,8 +52,9 @@ def centre_of_mass(answer: Any) -> str:
         )
         require(
             np.allclose(got, wanted),
-            f"It should be {wanted.round(2)}, not {got.round(2)}. Multiply each position by its "
-            "ink, add up, and divide by the total ink.",
+            f"With ink of {where}, it should be ({wanted[0]:.3g}, {wanted[1]:.3g}), not "
+            f"({got[0]:.3g}, {got[1]:.3g}). Multiply each position by its ink, add up, and divide "
+            "by the total ink.",
         )
     return "Every MNIST digit has this point within half a pixel of (14, 14)."
 
@@ -70,7 +74,9 @@ def turn(answer: Any) -> str:
     )
     require(angles.min() < -4 and angles.max() > 4, "It should turn digits both ways.")
     corners = np.asarray(answer(np.ones_like(bars), training=True))[:, 0, 0]
-    require(corners.min() < 0.1, "The corners are filled with copied ink, not black.")
+    require(
+        corners.min() < 0.1, "The corners are filled with copied ink, not black. Set `fill_mode`."
+    )
     return "Put such a layer at the start of a model, and `fit` uses it while `predict` does not."
 
 

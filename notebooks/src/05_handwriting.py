@@ -86,9 +86,9 @@ cnn = train(small_cnn(), some_images, some_labels)
 print(f"{score(cnn, val_images, val_labels):.1%} on MNIST's validation digits")
 
 # %% [markdown]
-# About 98%. Now draw a digit, with a mouse, pen or finger. The pad gives us a picture, and we do
-# what most tutorials do: shrink it to 28 by 28 and ask the model. The bars show its probabilities,
-# and the small square is what it saw.
+# About 98%. Now press **Clear** on the pad below, and draw a digit with a mouse, pen or finger. The
+# pad gives us a picture, and we do what most tutorials do: shrink it to 28 by 28 and ask the model.
+# The bars show its probabilities, and the small square is what it saw.
 
 
 # %%
@@ -110,7 +110,7 @@ DrawingPad(read_shrunk, strokes=SAMPLES[7])
 # %%
 samples = np.array([shrink(render(strokes)) for strokes in SAMPLES.values()])
 answers = cnn.predict(samples, verbose=0).argmax(axis=1)
-show_images(samples, answers, title="Ten clear digits, and what a 98% model makes of them")
+show_images(samples, answers, title="Ten clear digits, and a 98% model's answers")
 
 # %% [markdown]
 # Most are wrong. To measure the damage we need many more, so the course makes up pad drawings, in
@@ -133,7 +133,7 @@ show_images(list(drawings[:5]) + one_of_each, title="Above: the pad. Below: MNIS
 # ## Four suspects
 #
 # A fair experiment changes one thing at a time. So take the validation digits, which it reads well,
-# and give them one feature of the drawings each.
+# and make them like the drawings in one way at a time.
 
 # %%
 halved = tf.image.resize(val_images, (14, 14), antialias=True)
@@ -148,7 +148,7 @@ show_images([digits[0] for digits in suspects.values()], list(suspects), title="
 
 # %%
 causes = {name: score(cnn, digits, val_labels) for name, digits in suspects.items()}
-show_bars(causes, title="What each change costs", label="accuracy")
+show_bars(causes, title="Accuracy after each change", label="accuracy")
 
 # %% [markdown]
 # To you these are all the same digit. To the model, colour, place and size each cost more than
@@ -181,8 +181,8 @@ print(f"The CNN reads {read_as_nine:.0%} of upside-down 6s as 9")
 
 # %% [markdown]
 # The claim fails twice. The dense network does worse at every shift. And an upside-down 6 *is* a 9:
-# a network blind to orientation would still say 6, but ours reads most upside-down 6s as 9. Both
-# networks suffer from the same thing: they have only ever seen centred digits.
+# a network that ignored which way up it is would still say 6, but ours reads most upside-down 6s as
+# 9. Both networks suffer from the same thing: they have only ever seen centred digits.
 #
 # ## Fix 1: match the colours
 
@@ -210,7 +210,8 @@ def light_on_dark(image):
 
 check("05.light_on_dark", light_on_dark)
 # hint: Most pixels are background. Which one number tells you what most pixels are like?
-# hint: Use `np.median(image)`, and compare it with 127.
+# hint: `np.median(image)` is the middle value of the sorted pixels. If it is over 127, invert as
+#   above. If not, return `image`.
 
 # %% [markdown]
 # ## Fix 2: augmentation
@@ -248,8 +249,8 @@ print(f"{fixes['+ augmented']:.1%} right")
 # ### Exercise: one more kind of change
 #
 # Make a layer that turns digits by up to about 15 degrees either way, and fills the corners with
-# black. `layers.RandomRotation(factor, fill_mode=...)` takes a fraction of a whole turn, and fills
-# by `"reflect"` or with a `"constant"`.
+# black. In `layers.RandomRotation(factor)`, `factor` is a fraction of a whole turn: 0.25 means 90
+# degrees. It has a `fill_mode`, like the layers above.
 
 # %% tags=["exercise"]
 # <solution>
@@ -270,8 +271,8 @@ check("05.turn", turn)
 #
 # ### Exercise: the centre of mass
 #
-# It is the mean position of the ink, with each pixel counted in proportion to its value. Return it
-# as `(row, column)`.
+# It is the mean position of the ink, in which a pixel of 200 counts twice as much as a pixel of
+# 100. `ink` is a grey image, light on dark. Return `(row, column)`.
 
 
 # %% tags=["exercise"]
@@ -283,13 +284,14 @@ def centre_of_mass(ink):
 
 
 check("05.centre_of_mass", centre_of_mass)
-# hint: A weighted mean is the sum of value times weight, divided by the sum of the weights.
+# hint: Multiply each pixel's row by its ink, add up the results, and divide by the total ink. Then
+#   do the same for the columns.
 # hint: The row is `(rows * ink).sum() / ink.sum()`.
 
 # %% [markdown]
-# The course's `frame` does that, after a first step, `find_ink`, which estimates the paper's
-# brightness around each pixel and keeps what stands out. Here it is on a hard case: a small digit
-# on grey paper, in shadow.
+# The course's `frame` function scales and centres a digit in this way. Its first step, `find_ink`,
+# estimates the paper's brightness around each pixel and keeps what stands out. Here it is on a hard
+# case: a small digit on grey paper, in shadow.
 
 # %%
 photo = np.array(render(SAMPLES[3], width=7, size=96), "float32")
@@ -313,8 +315,8 @@ captions = [f"{a} read as {b}" for a, b in zip(drawing_labels, answers, strict=T
 show_images(framed[wrong][:20], captions, title="Mistakes that framing does not fix")
 
 # %% [markdown]
-# Mostly styles that MNIST's American writers seldom used, such as a 1 with a long upstroke and a 9
-# with a hook.
+# Mostly styles that MNIST's American writers seldom used, such as a 1 that starts with a long
+# upstroke (a line drawn upwards) and a 9 with a hook at the bottom.
 #
 # ## Fix 4: add what is missing
 #
@@ -336,8 +338,8 @@ show_bars(fixes, title="Reading the made-up drawings, one fix at a time", label=
 # %% [markdown]
 # That removes more than half of the remaining mistakes. Be suspicious of that last bar, though: the
 # same program made the drawings that we trained on and the ones that we scored. The real test is
-# handwriting from real people. The course's benchmarks page has that, and you can try your own
-# below.
+# handwriting from real people. The course's `docs/benchmarks.md` has scores for that, and you can
+# try your own below.
 #
 # ## Fix 5: none of these
 #
@@ -394,10 +396,10 @@ model = keras.Sequential(
 )
 
 # %% [markdown]
-# Framing takes care of size and place, so the augmentation can be gentle. `RandomShear` slants a
-# digit, `"nearest"` moves it by whole pixels so that it stays sharp, and changes of brightness and
-# contrast make its strokes look thinner or thicker.
-# `with_changes` holds `model` itself and not a copy, so training one trains the other.
+# Framing takes care of size and place, so the augmentation can be gentle. `RandomShear` makes a
+# digit lean to one side. With `interpolation="nearest"`, a digit moves by whole pixels and stays
+# sharp. Changes of brightness and contrast make its strokes look thinner or thicker. `with_changes`
+# holds `model` itself and not a copy, so training one trains the other.
 
 # %% tags=["recipe"]
 with_changes = keras.Sequential(
@@ -415,8 +417,8 @@ with_changes = keras.Sequential(
 # %% [markdown]
 # Large steps learn fast, and small ones settle at the bottom of the valley. A **schedule** gives
 # you both: `CosineDecay` lowers the learning rate smoothly to zero, over the number of batches that
-# you give it. `AdamW` is Adam that also keeps the weights small, as strongly as `weight_decay`
-# says. This takes about a minute.
+# you give it. `AdamW` is Adam that also shrinks the weights a little at each step, which reduces
+# overfitting. `weight_decay` says how much. This training takes a few minutes.
 
 # %% tags=["recipe"]
 schedule = keras.optimizers.schedules.CosineDecay(0.003, epochs * len(all_images) // 64)
@@ -445,9 +447,12 @@ print(f"{on_drawings:.1%} of the drawings read, and {refused:.0%} of new doodles
 #
 # If framing stayed in this notebook, every app would have to rewrite it, and get it slightly wrong.
 # So `with_framing` puts it in front of the model, and the two go into one `.tflite` file, a format
-# that the next lesson explains. The file gives ten probabilities. If they add up to 30%, the other
-# 70% is "none of these". The next lessons want a model of just ten classes. `plain` shares every
-# layer with ours except the last, which gets only the ten digits' weights.
+# that the next lesson explains. That is the file to **ship**, which means to give to users. It
+# returns only the ten digits' probabilities. If they add up to 30%, the other 70% is "none of
+# these", and the model refuses to answer.
+#
+# The next lessons also need a Keras model with just ten classes, so we save one called `plain`. It
+# shares every layer with ours except the last, which gets only the ten digits' weights.
 
 # %% tags=["export"]
 last = layers.Dense(10, activation="softmax")
@@ -476,7 +481,7 @@ test_accuracy = np.mean(np.array(answers) == test_labels[:limit].astype(str))
 print(f"{test_accuracy:.2%} on MNIST's test set, from {len(tflite) / 1000:.0f} kB")
 
 # %% [markdown]
-# Over 99.2%, from a file of about 200 kB. Now try to break it. Draw small, or in a corner. Draw a
+# Over 99.2%, from a file of under 250 kB. Now try to break it. Draw small, or in a corner. Draw a
 # house. Upload a photo in which one digit fills at least a third of the picture. [Lesson
 # 13](13_whole_numbers.ipynb) goes on to numbers of several digits.
 
@@ -496,9 +501,10 @@ show_images(neat[kinds == 7][:10], title="In training")
 show_images(in_use[kinds == 7][:10], title="In use")
 
 # %% [markdown]
-# Train a model on the neat pictures, with augmentation that closes the gap. `x_val` holds pictures
-# as they are in use. **Reach 73%** on held-out pictures of that kind. Keras also has
-# `layers.RandomFlip("horizontal")`, `RandomContrast` and `RandomBrightness`: use only what fits.
+# Train a model called `robust` on the neat pictures in `x_train`, with augmentation that makes them
+# look like those in use. `x_val` holds pictures as they are in use. **Reach 73%** on held-out
+# pictures of that kind. Choose only what you need from this lesson's layers and
+# `layers.RandomFlip("horizontal")`, which swaps left and right in half of the pictures.
 
 # %% tags=["exercise", "task"]
 (x_train, y_train), neat_validation = clothes.train_and_validation()
@@ -526,8 +532,8 @@ robust.fit(x_train, y_train, batch_size=64, epochs=10, validation_data=(x_val, y
 
 check("05.robust", robust)
 # hint: There are two differences. Look at where each thing sits, and at which way the shoes point.
-# hint: Put `RandomFlip("horizontal")` and `RandomTranslation` straight after the `Input`. Four
-#   pixels are about 0.15 of 28.
+# hint: Put `RandomFlip("horizontal")` and `RandomTranslation` straight after the `Input`. The
+#   things move by up to 4 pixels, which is about 0.15 of 28.
 # hint: Augmented pictures take longer to learn. Try 10 epochs, with a learning rate of 0.003.
 
 # %% [markdown]

@@ -6,13 +6,14 @@ from course_utils.export.bundle import read_bundle
 
 MISTAKES = {
     "05.light_on_dark": {
-        "light_on_dark = lambda x: 255 - x": "already dark",
+        "light_on_dark = lambda x: 255 - x": "unchanged",
         "light_on_dark = lambda x: 255 - x if x[0, 0] > 127 else x": "not by one",
         "light_on_dark = lambda x: 255 - x if np.median(x) == 255 else x": "Paper of 200",
     },
     "05.centre_of_mass": {
         "centre_of_mass = lambda ink: np.argwhere(ink).mean(0)": "weigh more",
         "centre_of_mass = lambda ink: (np.indices(ink.shape) * ink).mean((1, 2))": "total ink",
+        "centre_of_mass = lambda ink: np.indices(ink.shape) * ink / ink.sum()": "`.sum()`",
     },
     "05.turn": {
         "turn = layers.RandomRotation(0.15, fill_mode='constant')": "whole turn",
