@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from course_utils.data import clothes
-from course_utils.exercises.checking import require
+from course_utils.exercises.checking import Wrong, require
 from course_utils.exercises.files import open_file, require_file_accuracy
 
 
@@ -32,6 +32,11 @@ def prepare(answer: Callable[..., Any]) -> str:
     means = canvas.reshape(28, 10, 28, 10).mean(axis=(1, 3))
     batch = np.asarray(answer(canvas), float)
     require(
+        batch.size == 28 * 28,
+        f"Your result has the shape {batch.shape}, and should hold 28 × 28 pixels, one for each "
+        "block. Take the mean over the two axes of `blocks` that have length 10.",
+    )
+    require(
         batch.shape == (1, 28, 28, 1),
         f"The model takes a batch of one picture, of shape (1, 28, 28, 1). Yours is {batch.shape}.",
     )
@@ -50,6 +55,18 @@ def prepare(answer: Callable[..., Any]) -> str:
     return "Those are the page's steps, in NumPy."
 
 
+class _Labels(list[str]):
+    """A list that explains itself when it is indexed like an array."""
+
+    def __getitem__(self, position: Any) -> Any:
+        if np.ndim(position):
+            raise Wrong(
+                "`labels` is a Python list, so it takes only one position at a time. "
+                "Use a loop, or `[labels[i] for i in positions]`."
+            )
+        return super().__getitem__(position)
+
+
 def top_three(answer: Callable[..., Any]) -> str:
     labels = ["pear", "apple", "plum", "fig", "lime"]
     for shares, wanted in (
@@ -57,7 +74,7 @@ def top_three(answer: Callable[..., Any]) -> str:
         ([0.3, 0.02, 0.6, 0.05, 0.03], ["plum", "pear", "fig"]),
         ([0.25, 0.02, 0.05, 0.08, 0.6], ["lime", "pear", "fig"]),
     ):
-        given = list(answer(np.array(shares), list(labels)))
+        given = list(answer(np.array(shares), _Labels(labels)))
         require(len(given) == 3, f"Give three labels. You gave {len(given)}.")
         require(
             all(isinstance(label, str) for label in given),
@@ -82,7 +99,14 @@ def _without_dots(page: Any) -> Any:
     return page[1::10, 1::10].repeat(10, axis=0).repeat(10, axis=1)
 
 
+def _suiting(scale: float, offset: float) -> Callable[[Any], Any]:
+    """Change a page so that `Rescaling(scale, offset)` turns it into the right, inverted one."""
+    return lambda page: (255 - page.astype(np.float32) - offset) / scale
+
+
 def app_file(answer: Any) -> str:
+    require(not hasattr(answer, "layers"), "That is a Keras model. Convert it with `to_tflite`.")
+    invert = "Its `Rescaling` should turn 255 into 0, and 0 into 255."
     accuracy = require_file_accuracy(
         open_file(answer, (280, 280, 1), 10),
         clothes.held_out(),
@@ -91,6 +115,11 @@ def app_file(answer: Any) -> str:
         faults={
             "It does better on light-on-dark pictures. Invert inside the model.": np.invert,
             "Take the mean of each block, and not its largest value.": _without_dots,
+            f"It computes `x - 255`, and not `255 - x`. {invert}": _suiting(1, -255),
+            f"It computes `-x`, and not `255 - x`. {invert}": _suiting(-1, 0),
+            f"It divides by 255, which your trained model does again. {invert}": _suiting(
+                -1 / 255, 1
+            ),
         },
     )
     return f"{accuracy:.1%}, and any app can use this file with no preparation of its own."

@@ -82,7 +82,7 @@ for name in ["model.json", "weights.bin", "tf.min.js"]:
 # A model is only a list of layers and many numbers, and here each has its own file.
 # `model.json` is text in **JSON**, a notation much like Python's lists and dictionaries. It
 # describes the layers, and gives the name and shape of each array of weights. Here are the first
-# few:
+# few, under Keras's own names (a `kernel` holds a layer's filters):
 
 # %%
 description = json.loads((page_folder / "model.json").read_bytes())
@@ -194,8 +194,8 @@ clear.click();
 
 # %% [markdown]
 # Join the parts and save them as `index.html`, the file that a browser opens when it is given a
-# folder. For safety, a page opened by a double click may not read the files beside it. It must
-# come from a **web server**, a program that hands out files when asked. `show_app` starts one.
+# folder. For safety, a page opened by a double click is not allowed to read the files beside it. It
+# must come from a **web server**, a program that hands out files when asked. `show_app` starts one.
 
 # %% tags=["page"]
 page = f'{layout}<script type="module">{drawing}{predicting}</script>\n'
@@ -212,9 +212,9 @@ show_app(page_folder, height=360)
 # ### Exercise: what the page does to a picture
 #
 # A model must get the same kind of input in use as in training. When it does not, nothing crashes;
-# the answers are just worse. So it pays to have the page's steps in Python too, where you can test
-# them. Write `prepare(canvas)`. It takes a `(280, 280)` array with black ink (0) on white (255),
-# and returns what `predicting` gives to the model.
+# the answers are just worse. So we write the page's steps in Python too, where we can test them.
+# Write `prepare(canvas)`. It takes a `(280, 280)` array with black ink (0) on white (255), and
+# returns the batch that the JavaScript gives to `model.predict`.
 
 
 # %% tags=["exercise"]
@@ -228,8 +228,8 @@ def prepare(canvas):
 
 check("07.prepare", prepare)
 # hint: There are three steps: average each block, invert, and reshape to a batch of one picture.
-# hint: `blocks.mean(axis=(1, 3))` gives 28 × 28 means. Take them from 255. Do not divide by 255:
-#   the model's own first layer does that.
+# hint: `blocks.mean(axis=(1, 3))` gives 28 × 28 means. Subtract them from 255. Do not divide by
+#   255: the model's own first layer does that.
 
 # %% [markdown]
 # ## What the short page gets wrong
@@ -285,9 +285,9 @@ app_folder = write_app(bundle, run.output / "app")
 show_app(app_folder)
 
 # %% [markdown]
-# Draw a small digit in a corner again, and watch **Model's view**. Then write a number on paper and
-# hold it up to the **Live camera**, or pick a photo of it. Show it a doodle, too. The app has two
-# more networks from the course, which lesson 13 explains: one finds the writing, and one reads
+# Draw a small digit in a corner again, and watch **Model's view**. Draw 42, and a doodle. Then
+# write a number on paper and hold it up to the **Live camera**, or pick a photo of it. The app has
+# two more networks from the course, which lesson 13 explains: one finds the writing, and one reads
 # numbers of several digits. A digit that stands alone goes to your model.
 #
 # What does a visitor have to download?
@@ -322,7 +322,8 @@ def top_three(probabilities, labels):
 
 check("07.top_three", top_three)
 # hint: `np.argsort(probabilities)` gives the *positions* of the values, from smallest to largest.
-# hint: Reverse that with `[::-1]`, keep three with `[:3]`, and look each position up in `labels`.
+# hint: Reverse that with `[::-1]`, and keep three with `[:3]`. Then
+#   `[labels[i] for i in positions]` gives their names.
 
 # %% [markdown]
 # ## Onto your phone
@@ -337,8 +338,8 @@ check("07.top_three", top_three)
 # ```
 #
 # **LAN** means your local network. The command prints a QR code: scan it with a phone on the same
-# Wi-Fi. Drawing and taking photos work this way. Installing and the live camera do not, as browsers
-# allow those only over **HTTPS**, the encrypted form of the web.
+# Wi-Fi. Drawing and taking photos work this way. Installing the app and the live camera do not, as
+# browsers allow those only over **HTTPS**, the encrypted form of the web.
 #
 # ### Permanently, on GitHub Pages
 #
@@ -380,10 +381,10 @@ print("out:", lite.output_shapes)
 #
 # | Shape, for one picture | Meaning |
 # |---|---|
-# | in: a square | grey `float32` pixels, 0 to 255: scaled to fit, centred, and the rest -1 |
+# | in: a square | the picture in the middle, as grey `float32` from 0 to 255; -1 fills the rest |
 # | out: `(10,)` | a probability for each line of `labels.txt`. A sum under 0.5 means "no digit" |
 # | out: `(28, 28, 1)` | the framed picture that the network saw |
-# | out: `(4,)` | a window round the ink: left, top, right and bottom |
+# | out: `(4,)` | a box around the ink: left, top, right and bottom |
 #
 # In any language, the heart of the app is then these four lines:
 
@@ -431,12 +432,13 @@ check("07.app_file", app_file)
 # hint: The blocks are 10 by 10. Which scale and offset turn `x` into `255 - x`?
 
 # %% [markdown]
-# When it passes, save it with the lines below. Then, in the app above, open **Use a model of your
-# own**, choose the two files, and draw a solid T-shirt.
+# When it passes, run these lines in a new cell. Then, in the app above, open **Use a model of your
+# own**, choose the two saved files, draw a T-shirt and fill it in.
 #
 # ```python
 # names = "\n".join(clothes.LABELS)
-# write_files(run.output / "clothes", {"model.tflite": app_file, "labels.txt": names})
+# folder = write_files(run.output / "clothes", {"model.tflite": app_file, "labels.txt": names})
+# colab.download(folder)
 # ```
 #
 # ## Quiz
