@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from course_utils.data import clothes
-from course_utils.exercises.checking import require
-from course_utils.exercises.models import outputs_of, require_model, require_scaled_once
+from course_utils.exercises.checking import Wrong, require
+from course_utils.exercises.models import all_layers, outputs_of, require_model, require_scaled_once
 
 SHELF_MARK = 0.5
 
@@ -24,8 +24,13 @@ def collapse(answer: Any) -> str:
         found = f'"{columns}" should give "{wanted}", not "{got}".'
         require(len(got) <= len(wanted), f"{found} Merge repeats of the same character.")
         require(
+            got != wanted[1:] or columns[0] != columns[-1] or columns[0] == "_",
+            f"{found} The first character has none before it, but `columns[-1]` is the last one.",
+        )
+        require(
             got == wanted,
-            f"{found} Merge only neighbours, and do so before you drop the blanks.",
+            f"{found} Merge only neighbours, and do so before you drop the blanks: "
+            '"2_2" is two 2s.',
         )
     return "This is called greedy decoding: it trusts the likeliest character of each column."
 
@@ -48,14 +53,35 @@ def iou(answer: Any) -> str:
     return "A box usually counts as found when its IoU with the true one is over 0.5."
 
 
+def _require_whole_columns(model: Any) -> None:
+    """`Reshape` with a -1 accepts almost any input, so a wrong one gives no error of its own."""
+    for layer in all_layers(model):
+        if type(layer).__name__ == "Reshape" and hasattr(layer, "input"):
+            before, after = layer.input.shape[1:], layer.output.shape[1:]
+            if len(before) == 3 and len(after) == 2 and after[0] not in before[:2]:
+                found = f"`Reshape` turns {before} into {after}, which mixes up the columns."
+                require(before[0] == 1, f"{found} First shrink the {before[0]} rows to one.")
+                raise Wrong(f"{found} Give it `(-1, {before[2]})`.")
+
+
 def shelf_reader(answer: Any) -> str:
     require_model(answer)
     shelves, kinds = clothes.on_shelves(clothes.held_out(), 500)
+    takes, wanted = answer.input_shape[1:], shelves.shape[1:]
+    require(
+        len(takes) == 3 and all(a in (None, b) for a, b in zip(takes, wanted, strict=True)),
+        f"The model takes {takes}, and should take {wanted}.",
+    )
     scores = outputs_of(answer, shelves)
     require(
-        scores.ndim == 3 and scores.shape[2] == 11,
+        scores.ndim == 3,
         f"For one shelf it gives the shape {scores.shape[1:]}, and should give (columns, 11). "
         "Shrink the height to one row, drop that axis with `Reshape`, and use no `Flatten`.",
+    )
+    require(
+        scores.shape[2] == 11,
+        f"It gives {scores.shape[2]} scores for each column, and should give 11: one for the "
+        "blank, and ten for the kinds.",
     )
     require(
         scores.min() < 0 or not np.allclose(scores.sum(2), 1, atol=1e-3),
@@ -64,11 +90,20 @@ def shelf_reader(answer: Any) -> str:
     require(scores.shape[1] >= 5, "It needs at least five columns: three items and two blanks.")
     require_scaled_once(answer)
     read = [_collapsed(row, 0) for row in scores.argmax(2)]
-    require(any(read), "Every column says blank. CTC starts that way, so train for longer.")
     share = np.mean([got == list(row[row > 0]) for got, row in zip(read, kinds, strict=True)])
+    if share >= SHELF_MARK:
+        return f"{share:.0%} of new shelves completely right, from labels that have no positions."
+
+    _require_whole_columns(answer)
+    optimizer = getattr(answer, "optimizer", None)
     require(
-        share >= SHELF_MARK,
-        f"It gets {share:.0%} of new shelves completely right, and needs {SHELF_MARK:.0%}. Is it "
-        "trained? Can one column see most of a thing's width, which is 28 pixels?",
+        optimizer and int(optimizer.iterations),
+        "Its shapes are right, but it is not trained: `compile` it with `keras.losses.CTC()`, "
+        "and then call `fit`.",
     )
-    return f"{share:.0%} of new shelves completely right, from labels that have no positions."
+    require(any(read), "Every column says blank. CTC starts that way, so train for longer.")
+    raise Wrong(
+        f"It gets {share:.0%} of new shelves completely right, and needs {SHELF_MARK:.0%}. If the "
+        "loss was still falling fast, add batch normalisation and train for longer. If not, make "
+        "the last convolution wider, so that one column sees most of a thing's 28 pixels."
+    )

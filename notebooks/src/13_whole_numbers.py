@@ -85,7 +85,7 @@ def pieces(ink):
 
 # %% [markdown]
 # To read a number, cut out each piece and classify it. `"".join` puts the answers together as one
-# text. Pieces that are no digit are left out.
+# text. Pieces that are not digits are left out.
 
 
 # %%
@@ -124,10 +124,10 @@ val_strips, val_texts = make_strips(val_count, val_digits, seed + 1_000)
 show_images(strips[:12], [text or "(nothing)" for text in texts[:12]], title="Made-up strips")
 
 # %% [markdown]
-# The black ends hold -1, which means "beyond the edge of the picture". The course's `Contrast`
-# layer has no weights. It subtracts the paper's shade and scales what is left, so that in its first
-# channel, ink is near 1 whatever its colour. We count everything over 0.3 as ink, and score the
-# cutting rule by the digits alone.
+# The black areas around the paper hold -1, which means "beyond the edge of the picture". The
+# course's `Contrast` layer has no weights. It subtracts the paper's shade and scales what is left,
+# so that in its first channel, ink is near 1 whatever its colour. We count everything over 0.3 as
+# ink, and score the cutting rule by the digits alone.
 
 
 # %%
@@ -154,18 +154,18 @@ print(f"Cutting gets every digit right on {scores['cutting']:.0%} of the strips"
 # with `Flatten`. Leave that out, and the network gives an answer *for each place*. It
 # is then **fully convolutional**, and takes a strip of any width.
 #
-# Our reader shrinks the height to one row, but keeps a column for every four pixels of width. Each
-# column gets 14 scores: for the ten digits, a point, a comma, a space, and the **blank**, which
-# means "nothing new here".
+# We call this network the **reader**. It shrinks the height to one row, but keeps a column for
+# every four pixels of width. Each column gets 14 scores: for the ten digits, a decimal point, a
+# comma, a space, and the **blank**, which means "nothing new here".
 
 # %%
 show_diagram("columns")
 
 # %% [markdown]
 # We build it with Keras's **functional** style: `layers.ReLU()(x)` makes a layer and applies it to
-# `x`. At the end, we give `keras.Model` the input and the output. A stride of `(2, 1)` halves the
-# height and keeps the width. A convolution of size 1 is a dense layer that works on each place
-# separately.
+# `x`. At the end, we give `keras.Model` the input and the output. Sizes and strides can be pairs,
+# `(height, width)`: a stride of `(2, 1)` halves the height and keeps the width. A convolution of
+# size 1 is a dense layer that works on each place separately.
 
 
 # %% tags=["recipe", "reader", "finder"]
@@ -187,9 +187,9 @@ reader = keras.Model(strip, x[:, 0])  # take the one row
 # %% [markdown]
 # ### Exercise: from columns to text
 #
-# A digit is several columns wide, so it may be named several times in a row. First merge each run
-# of one character, and then drop the blanks, written `_`. So `"_44__2_22_"` becomes `"422"`: only a
-# blank between them keeps two equal digits apart.
+# `columns` is a string with one character for each column. A digit is several columns wide, so its
+# character may repeat. First merge equal neighbours into one, and then drop the blanks, written
+# `_`. So `"_44__2_22_"` becomes `"422"`: only a blank between them keeps two equal digits apart.
 
 
 # %% tags=["exercise"]
@@ -206,7 +206,8 @@ def collapse(columns):
 
 check("13.collapse", collapse)
 # hint: Go through the characters, and remember the one before.
-# hint: Keep a character if it is no blank and differs from the one before. Remember blanks too.
+# hint: Keep a character if it is not a blank and differs from the one before. The one before can be
+#   a blank, so update it at every step.
 
 # %% [markdown]
 # ## A loss that needs no positions
@@ -220,8 +221,8 @@ check("13.collapse", collapse)
 encode(["422", "0.5", ""])
 
 # %% [markdown]
-# So the digit 0 is stored as 1, the digit 1 as 2, and so on. Short labels are filled up with zeros.
-# The training is that of lesson 05, and takes about a minute.
+# So the digit 0 is stored as 1, the digit 1 as 2, and so on, with 11 for the decimal point. Short
+# labels are filled up with zeros. The training is that of lesson 05, and takes about a minute.
 
 
 # %% tags=["recipe", "reader", "finder"]
@@ -262,18 +263,24 @@ show_bars(scores, title="Strips with every digit right", label="share of strips"
 # ## Finding the numbers on a page
 #
 # The reader needs a strip with writing of the right size. Saying where things are is called
-# **object detection**, and the same idea does it, in two directions. We call one digit, letter or
-# doodle a **mark**. Our **finder** gives five values for each square of 4 by 4 pixels. The first
-# says how near the square is to the middle of a mark. Drawn as a picture, that is a **heat map**.
-# The other four say exactly where that middle is, and how wide and high the mark is.
+# **object detection**. It also uses a fully convolutional network, but one that keeps rows as well
+# as columns. We call one digit, letter or doodle a **mark**. This network, the **finder**, gives
+# five values for each square of 4 by 4 pixels. The first says how near the square is to the middle
+# of a mark. Drawn as a picture, that is a **heat map**. The other four say exactly where that
+# middle is, and how wide and high the mark is.
 
 # %% tags=["recipe", "finder"]
 pages, answers = make_pages(page_count, digits, seed, photos)
 
 # %%
-show_heat(pages[:4], answers[:4, ..., 0], [], title="Made-up pages, and the heat map to learn")
+ideal = answers[..., 0]
+shown = np.flatnonzero(ideal.mean(axis=(1, 2)) > 0.02)[:4]  # skip pages with little or no writing
+show_heat(pages[shown], ideal[shown], [], title="Made-up pages, and the heat map to learn")
 
 # %% [markdown]
+# Each pair shows a page, and then the same page under its heat map. Each mark has a bright spot at
+# its middle, and the spots of very small marks join into lines.
+#
 # To see a large digit whole, the network must shrink the page. To place a small one, it needs the
 # detail back. So it goes down in size and then up again, with `UpSampling2D`, which doubles the
 # height and width. On the way up, it adds what it saw at the same size on the way down. This shape
@@ -316,11 +323,12 @@ train(finder, finder_loss, pages, answers)
 # %%
 new_pages, new_answers = make_pages(40, val_digits, seed + 1_000)
 heat = np.array(ops.sigmoid(finder(new_pages)[..., 0]))
-show_heat(new_pages[:4], heat[:4], [], title="New pages, and the finder's heat map")
+shown = np.flatnonzero(new_answers[..., 0].mean(axis=(1, 2)) > 0.02)[:4]
+show_heat(new_pages[shown], heat[shown], [], title="New pages, and the finder's heat map")
 
 # %% [markdown]
-# Its spots are dimmer and wider than the ideal ones, but they lie on the writing. Each peak becomes
-# a box.
+# Its spots are dimmer and wider than the ideal ones, but they lie on the writing. The brightest
+# square of each spot gives one bounding box, from its other four values.
 #
 # ### Exercise: how good is a box?
 #
@@ -341,7 +349,8 @@ def iou(a, b):
 
 check("13.iou", iou)
 # hint: The shared box starts at the larger of the two lefts, and ends at the smaller of the rights.
-# hint: A negative width or height means 0. `areas` counts the shared part twice.
+# hint: If the boxes do not meet, its width or its height is negative: `max(width, 0)` makes that 0.
+#   `areas` counts the shared part twice, so subtract it once.
 
 # %% [markdown]
 # ## Both together, on the pad
@@ -378,24 +387,29 @@ show_bars(on_pad, title="Made-up pad drawings read correctly", label="share of n
 
 # %% [markdown]
 # The course's networks read at least 95% of them. These drawings are tidy and come from our own
-# program, so that is optimistic. The Benchmarks page of the course's manual has figures for real
-# handwriting.
+# program, so that is optimistic. The course's `docs/benchmarks.md` has scores for real handwriting.
 #
 # ## Your turn: read a shelf of clothes
 #
-# Each picture is a shelf with one to three things on it, at random places. Its label lists their
-# kinds from left to right, as 1 to 10, filled up with zeros.
+# Each picture, of shape `(28, 96, 1)`, is a shelf with one to three things on it, at random places.
+# Its label lists their kinds from left to right, as 1 to 10, filled up with zeros. So it is ready
+# for the CTC loss, and needs no `encode`.
 
 # %%
 shelves, kinds = clothes.on_shelves(clothes.train_and_validation()[0], 4)
 show_images(shelves, kinds, title="Shelves, and their labels", columns=2)
 
 # %% [markdown]
-# Train a network that gives 11 raw scores for each column: one for the blank, and ten for the
-# kinds. Shrink the height to one row, as the reader does. In a `Sequential` model,
-# `layers.Reshape((-1, filters))` then removes that row's axis, and `Dense(11)` works on each column
-# separately. **Get 50%** of new shelves completely right. TensorFlow may print one line with
-# "error" and `tfg.While` when a notebook trains a second CTC model. Training goes on unharmed.
+# Train a network called `shelf_reader` that gives 11 raw scores for each column: one for the blank,
+# and ten for the kinds. **Get 50%** of new shelves completely right. In a `Sequential` model:
+#
+# 1. Scale the pixels, and shrink the height to one row with convolutions, as the reader does.
+# 2. Remove the row's axis. If the last convolution has 64 filters, `layers.Reshape((-1, 64))` turns
+#    `(1, columns, 64)` into `(columns, 64)`.
+# 3. End with `layers.Dense(11)`, which works on each column separately.
+#
+# TensorFlow may print a line with "error" and `tfg.While` when a notebook trains a second CTC
+# model. You can ignore it.
 
 # %% tags=["exercise", "task"]
 x_train, y_train = clothes.on_shelves(clothes.train_and_validation()[0], 5_000)
@@ -419,9 +433,11 @@ shelf_reader.fit(x_train, y_train, batch_size=32, epochs=5)
 
 check("13.shelf_reader", shelf_reader)
 # hint: Two convolutions with `strides=2` and `padding="same"` leave 7 rows. One with a size of
-#   `(7, 5)` and no padding then leaves one row, and sees most of a thing's width.
+#   `(7, 5)` and no padding then leaves one row, and sees most of a thing's width. Try 16, 32 and 64
+#   filters.
 # hint: End with `Reshape` and `Dense(11)`, with no softmax, and use `keras.losses.CTC()`.
-# hint: Batch normalisation helps CTC to get started. Five epochs are enough.
+# hint: CTC is slow to start. Put `layers.BatchNormalization(momentum=0.9)` after the convolutions,
+#   and train for five epochs with a learning rate of 0.004.
 
 # %% [markdown]
 # ## Quiz

@@ -1,5 +1,9 @@
 SHELF = "shelf_reader = keras.Sequential([keras.Input((28, 96, 1)), layers.Rescaling(1 / 255), {}])"
 COLUMNS = "layers.Conv2D(8, (28, 8), strides=8), layers.Reshape((-1, 8))"
+BARELY_TRAINED = """
+shelf_reader.compile("adam", keras.losses.CTC())
+shelf_reader.fit(*clothes.on_shelves(clothes.held_out(), 32), verbose=0)
+"""
 SHARED = "(min(a[2], b[2]) - max(a[0], b[0])) * (min(a[3], b[3]) - max(a[1], b[1]))"
 AREAS = "((a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1]))"
 
@@ -8,6 +12,9 @@ MISTAKES = {
         "collapse = lambda c: c.replace('_', '')": "Merge repeats",
         "collapse = lambda c: ''.join(dict.fromkeys(c.replace('_', '')))": "before you drop",
         "collapse = lambda c: [x for x in c if x != '_']": "Return a string",
+        "collapse = lambda c: ''.join(x for i, x in enumerate(c) if x not in ('_', c[i - 1]))": (
+            "is the last one"
+        ),
     },
     "13.iou": {
         f"iou = lambda a, b: {SHARED} / {AREAS}": "minus that shared area",
@@ -17,7 +24,12 @@ MISTAKES = {
     "13.shelf_reader": {
         SHELF.format("layers.Flatten(), layers.Dense(11)"): "no `Flatten`",
         SHELF.format(f"{COLUMNS}, layers.Dense(11, 'softmax')"): "softmax off",
-        SHELF.format(f"{COLUMNS}, layers.Dense(11)"): "Is it trained?",
+        SHELF.format(f"{COLUMNS}, layers.Dense(11)"): "not trained",
+        SHELF.format(f"{COLUMNS}, layers.Dense(10)"): "one for the blank",
+        SHELF.format(f"{COLUMNS}, layers.Dense(11)").replace("28, 96", "32, None"): "(28, 96, 1)",
+        SHELF.format(f"{COLUMNS}, layers.Dense(11)").replace("(28, 8)", "8"): "3 rows to one",
+        SHELF.format(f"{COLUMNS}, layers.Dense(11)").replace("-1, 8", "-1, 4"): "`(-1, 8)`",
+        SHELF.format(f"{COLUMNS}, layers.Dense(11)") + BARELY_TRAINED: "train for longer",
     },
 }
 
