@@ -47,7 +47,10 @@ def _watched(function: Callable[..., Any]) -> Callable[..., Any]:
             raise Wrong(f"Your function stopped with {_brief(error)}") from error
         if result is ...:
             raise _Blank
-        require(result is not None, "Your function returned nothing. Is `return` missing?")
+        require(
+            result is not None,
+            "Your function returned nothing. Is `return` missing, perhaps for one case of an `if`?",
+        )
         return result
 
     return call

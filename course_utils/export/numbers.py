@@ -22,6 +22,9 @@ SMALL = 13  # in the finder's pixels: writing below this height is looked for in
 COARSEST = 3  # and so is all writing, until the copy is at most this many times smaller
 LARGE = 35  # a mark this high should have shown in a smaller copy, and may be part of a frame
 LATE = 0.7  # so it needs this score
+SURROUNDINGS = 6  # a clear mark is looked at again, in a square of this many times its size
+AGAIN = 0.4  # and needs this score there
+THUMBNAIL = 48  # its longest side
 LEVEL = 0.4  # the least share of a box's height that its neighbour in a row must overlap
 UNEVEN = 2.2  # the most that one digit of a number may be taller than the next
 LONGEST_GAP = 1.2  # within a number, in digit heights
@@ -130,6 +133,23 @@ def _look(model: LiteFunctions, picture: Image.Image) -> list[tuple[float, Box]]
     return [(score, box) for score, box in seen if box[2] > box[0] and height(box) > 2]
 
 
+def _shows_again(model: LiteFunctions, picture: Image.Image, mark: Box) -> bool:
+    """The finder trains on its smallest size. In a larger copy, it takes details for marks."""
+    (x, y), reach = _middle(mark), SURROUNDINGS * max(height(mark), mark[2] - mark[0]) / 2
+    if reach > max(picture.size):
+        return True
+    side = PAGE_SIDES[0]
+    square = _cut(picture, (x - reach, y - reach, x + reach, y + reach), side, side)
+    cells = model.run(f"find_{side}", square)["boxes"]
+    off_centre = np.abs(cells[:, 1:3] + cells[:, 3:] - side).max(1)
+    return bool(np.any((cells[:, 0] > AGAIN) & (off_centre < side / SURROUNDINGS)))
+
+
+def _is_plain_thumbnail(picture: Image.Image) -> bool:
+    """Tiny, and at least a third of it has exactly one shade, unlike a photo."""
+    return max(picture.size) <= THUMBNAIL and 3 * max(picture.histogram()) > math.prod(picture.size)
+
+
 def find_numbers(model: LiteFunctions, picture: Image.Image) -> list[list[Box]]:
     """The marks of each number. A faint mark counts only in a row with a clear one."""
     seen = _look(model, picture)
@@ -141,7 +161,13 @@ def find_numbers(model: LiteFunctions, picture: Image.Image) -> list[list[Box]]:
     for score, box in seen:
         if score <= CLEAR and not any(_holds(mark, box) or _holds(box, mark) for mark in marks):
             marks.append(box)
-    return [row for row in join_marks(marks) if any(mark in clear for mark in row)]
+    if not clear and _is_plain_thumbnail(picture):  # the finder misses a fat 1 that fills one
+        return [[(0, 0, *picture.size)]]
+    return [
+        row
+        for row in join_marks(marks)
+        if any(mark in clear and _shows_again(model, picture, mark) for mark in row)
+    ]
 
 
 def _slope(numbers: Sequence[Sequence[Box]], damping: float) -> float:

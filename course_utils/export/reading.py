@@ -26,26 +26,31 @@ WIDEST_DIGIT = 1.6  # in heights
 LOOSE = 0.95  # heights per digit: in a wider number, the digits stand apart
 DIGIT_MARGINS = (0.2, 0.03)  # in heights
 AGREED = 0.98  # with this probability from both models, one margin is enough
-# In a photo of things, some small detail nearly always looks like a digit or two.
-BUSY = 17  # half of such a photo varies by more grey levels than this
+# In a photo of things, some small detail often looks like a digit, or is a date stamp.
+BUSY = 17  # much of such a photo varies by more grey levels than this
 CALM = 4  # and little of it by less than this, unlike the paper round a frame
 DETAIL = 0.5  # of the picture's height
+SPARSE = 0.05  # of its area: more than two digits are a detail only if they cover less
 DOUBT = 0.3  # what is left of the confidence
+HESITANT = 0.9  # below this confidence, the digit model reads a number too
+MARK_MARGIN = (0.05, 0.1)  # across and down, in heights
 LEAST_CHANCE = 1e-4  # so that neither of two models can rule a digit out alone
+OWN_WEIGHT = 0.7  # of the digit model, against the reader
 NONE_WEIGHT = 0.4  # each model alone calls too many untidy digits "none of these"
 SMALL_PRINT = 1 / 3  # of the tallest number's height: smaller writing is left out
 
 
-def _agreed(first: NDArray[np.float32], second: NDArray[np.float32]) -> NDArray[np.float32]:
-    """The geometric mean of two models' probabilities, in which "none of these" takes part."""
-    one, other = (np.append(p, max(1 - p.sum(), 0)) + LEAST_CHANCE for p in (first, second))
-    both = np.sqrt(one * other)
+def _agreed(own: NDArray[np.float32], read: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The weighted geometric mean of the digit model's and the reader's probabilities."""
+    one, other = (np.append(p, max(1 - p.sum(), 0)) + LEAST_CHANCE for p in (own, read))
+    both = one**OWN_WEIGHT * other ** (1 - OWN_WEIGHT)
     both[-1] *= NONE_WEIGHT
     return np.asarray(both[:-1] / both.sum(), np.float32)
 
 
 def _may_be_a_detail(found: list[Number], picture: Image.Image) -> bool:
-    if sum(len(each.text) for each in found) > 2:
+    area = sum((each.box[2] - each.box[0]) * height(each.box) for each in found)
+    if sum(len(each.text) for each in found) > 2 and area > SPARSE * math.prod(picture.size):
         return False
     if any(height(each.box) > DETAIL * picture.height for each in found):
         return False
@@ -53,7 +58,11 @@ def _may_be_a_detail(found: list[Number], picture: Image.Image) -> bool:
     shades = np.asarray(squash(picture, 24, 24), float)
     down, across = np.diff(shades, 2, axis=0)[:, 1:-1], np.diff(shades, 2, axis=1)[1:-1]
     bends = np.abs(down) + np.abs(across)
-    return bool(np.mean(bends > BUSY) > 0.5 and np.mean(bends > CALM) > 0.85)
+    return bool(np.mean(bends > BUSY) > 0.4 and np.mean(bends > CALM) > 0.7)
+
+
+def _crop(picture: Image.Image, box: Box, margin: NDArray[np.float64]) -> Image.Image:
+    return picture.crop(whole_pixels(box + np.r_[-margin, margin], picture))
 
 
 def _line(numbers: list[Number]) -> str:
@@ -69,7 +78,7 @@ def _line(numbers: list[Number]) -> str:
 class PageReader:
     networks: LiteFunctions  # the finder and the reader
     classify_digit: Callable[[Image.Image], Prediction]
-    reader_votes: bool  # if not, it says only whether a lone mark is a digit, and not which
+    reader_votes: bool  # if not, the digit model has lone digits to itself, and reads nothing else
 
     def _read_digit(
         self, picture: Image.Image, box: Box, likely: NDArray[np.float32]
@@ -79,12 +88,27 @@ class PageReader:
         to_square, tries = max(height(box) - (box[2] - box[0]), 0) / 2, []
         for share in DIGIT_MARGINS:
             margin = np.add(share * height(box), (to_square, 0))
-            crop = picture.crop(whole_pixels(box + np.r_[-margin, margin], picture))
-            own = self.classify_digit(crop)
+            own = self.classify_digit(_crop(picture, box, margin))
             tries.append((_agreed(own.probabilities, likely).max(), own))
             if tries[-1][0] > AGREED:
                 break
         return max(tries, key=lambda pair: pair[0])[1]
+
+    def _second_opinion(
+        self, picture: Image.Image, marks: list[Box], text: str, confidence: float
+    ) -> tuple[str, float]:
+        """The digit model reads each mark, and the more confident reading wins."""
+        if confidence > HESITANT or not 1 < len(marks) == sum(map(str.isdigit, text)):
+            return text, confidence
+        digits, chance = [], 1.0
+        for mark in marks:
+            margin = np.multiply(MARK_MARGIN, height(mark))
+            own = self.classify_digit(_crop(picture, mark, margin))
+            digits.append(str(own.best))
+            chance *= own.confidence
+        if chance <= confidence:
+            return text, confidence
+        return "".join(digits.pop(0) if sign.isdigit() else sign for sign in text), chance
 
     def _read_number(self, picture: Image.Image, marks: list[Box]) -> Number:
         box, strip = around(marks), cut_strip(picture, marks)
@@ -93,7 +117,10 @@ class PageReader:
         if len(text) > 1 or box[2] - box[0] > WIDEST_DIGIT * height(box):
             seen = strip[:, (strip >= 0).any(0)].clip(0).astype(np.uint8)
             chances = reading["one_digit"] * (len(text) == 1)
-            return Number(text, float(reading["confidence"][0]), marks, chances, seen)
+            confidence = float(reading["confidence"][0])
+            if self.reader_votes:
+                text, confidence = self._second_opinion(picture, marks, text, confidence)
+            return Number(text, confidence, marks, chances, seen)
         own = self._read_digit(picture, box, reading["one_digit"])
         if self.reader_votes:
             chances = _agreed(own.probabilities, reading["one_digit"])

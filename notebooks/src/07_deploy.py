@@ -53,7 +53,7 @@ from course_utils.runtime import colab, paths
 # This is where we are going:
 
 # %%
-description = "The app reading a drawn 3, a small 7 in a corner, and a 5 on ruled paper"
+description = "The app reading a drawn 3, a drawn 42, and two numbers on ruled paper"
 display.Image(paths.NOTEBOOKS / "images" / "app.png", width=640, metadata={"alt": description})
 
 # %% [markdown]

@@ -747,6 +747,6 @@ record(
 #
 # ## Next
 #
-# The Clusters page of the course's manual shows how to run today's script on real machines. Two
+# The course's `docs/clusters.md` shows how to run today's script on real machines. Two
 # more lessons can be taken in any order: [13 · Whole numbers](13_whole_numbers.ipynb), and [12 ·
 # Can you do it in an empty notebook?](12_without_helpers.ipynb)

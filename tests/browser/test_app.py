@@ -23,7 +23,7 @@ from skimage import data
 from written_pages import page_of
 
 from benchmarks.browser import draw, on_screen
-from course_utils.data import mnist
+from course_utils.data import hand_signs, mnist
 from course_utils.data.images import open_image, photo_pixels
 from course_utils.export.app import write_app
 from course_utils.export.bundle import open_bundle
@@ -198,6 +198,8 @@ def test_pages_get_the_same_numbers_and_boxes_as_in_python(page, serve, tmp_path
         bundle = bundle_of(tmp_path / "own", bundle.tflite.read_bytes(), bundle.labels)
     made_up = make_pages(40, mnist.train_and_validation()[1], seed=5)[0]
     pictures = [Image.fromarray(np.uint8(pixels[..., 0].clip(0))) for pixels in made_up]
+    pictures += [picture.resize((32, 32)) for picture in pictures[:8]]
+    pictures += [open_image(file).resize((400, 400)) for file in hand_signs.files("held out")[:8]]
     pictures.append(page_of([["31415926535897932384"], ["2", "7", "1"]], tall=24, turn=3))
     lines = [["2027", "314"], ["5"], ["860"]]
     pictures += [

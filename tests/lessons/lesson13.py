@@ -37,7 +37,7 @@ MISTAKES = {
 def check_quick_run(r, folder):
     assert r.cut[0] == "2408"
     assert r.on_pad["the course's"] > 0.9
-    assert r.kilobytes < 790
+    assert r.kilobytes < 760
 
 
 def claims(r):

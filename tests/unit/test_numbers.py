@@ -14,7 +14,7 @@ from course_utils.data import hand_signs, mnist
 from course_utils.data.images import open_image
 from course_utils.export.bundle import REFERENCE, open_bundle, read_bundle
 from course_utils.export.classifier import Classifier
-from course_utils.export.numbers import ALPHABET, cut_strip, join_marks
+from course_utils.export.numbers import ALPHABET, cut_strip, find_numbers, join_marks
 from course_utils.handwriting.doodles import make_doodles
 from course_utils.handwriting.scenes import encode, make_pages, make_strips
 from course_utils.handwriting.strokes import SAMPLES, number_strokes, render
@@ -25,7 +25,7 @@ VALIDATION = mnist.train_and_validation()[1]
 
 @pytest.mark.parametrize("gap", [30, 8, -2])
 def test_numbers_are_read_apart_or_touching(gap):
-    texts = ["24", "10", "100", "2027", "5838", "96", "437"]
+    texts = ["24", "10", "200", "2027", "5838", "96", "437"]
     assert [READER.classify(render(number_strokes(t, gap), 7)).label for t in texts] == texts
 
 
@@ -125,6 +125,49 @@ def test_a_small_digit_is_in_doubt_in_a_busy_photo_but_not_on_squared_paper():
         picture.paste(20, (270, 250), ink_of("3", 100))
     assert (READER.classify(photo).withheld, READER.classify(photo).best) == ("not sure", "3")
     assert READER.classify(paper).label == "3"
+
+
+def test_a_date_stamp_is_in_doubt():
+    busy = np.random.default_rng(0).integers(100, 256, (20, 20), np.uint8)
+    photo = Image.fromarray(busy).resize((600, 600))
+    photo.paste(220, (330, 440, 600, 600))
+    ImageDraw.Draw(photo).text((420, 510), "2027", 0, font_size=44)
+    assert (READER.classify(photo).withheld, READER.classify(photo).best) == ("not sure", "2027")
+
+
+def with_outputs(monkeypatch, prefix, **outputs):
+    """A classifier whose signatures that start with `prefix` give these outputs."""
+    classifier = Classifier(open_bundle())
+    run = classifier.page_reader.networks.run
+
+    def changed(signature, picture):
+        given = outputs if signature.startswith(prefix) else {}
+        return run(signature, picture) | {name: np.float32(given[name]) for name in given}
+
+    monkeypatch.setattr(classifier.page_reader.networks, "run", changed)
+    return classifier
+
+
+@pytest.mark.parametrize(("confidence", "label"), [(0.6, "7.4"), (0.95, "1.4")])
+def test_the_digit_model_corrects_only_a_hesitant_reader(monkeypatch, confidence, label):
+    reader = with_outputs(monkeypatch, "read", characters=[2, 11, 5], confidence=[confidence])
+    assert reader.classify(render(number_strokes("74"), 7)).label == label
+
+
+def test_a_mark_that_shows_only_in_a_large_copy_is_dropped(monkeypatch):
+    finder = with_outputs(monkeypatch, "find_256", boxes=[[0.9, 100, 100, 115, 125]])
+    page = Image.new("L", (256, 256), 225)
+    assert find_numbers(finder.page_reader.networks, page) == []
+    page.paste(40, (100, 100), ink_of("3", 25))
+    assert len(find_numbers(finder.page_reader.networks, page)) == 1
+
+
+def test_a_plain_thumbnail_is_read_even_if_nothing_is_found(monkeypatch):
+    blind = with_outputs(monkeypatch, "find", boxes=[[0] * 5])
+    digit = render(SAMPLES[3], 20, 32)
+    grainy = np.array(digit) // 2 + np.random.default_rng(0).integers(0, 20, (32, 32), np.uint8)
+    pictures = [digit, Image.fromarray(grainy), Image.new("L", (32, 32))]
+    assert [blind.classify(picture).label for picture in pictures] == ["3", None, None]
 
 
 def test_a_clear_digit_gets_nearly_all_the_probability():

@@ -13,6 +13,9 @@ const SMALL = 13;
 const COARSEST = 3;
 const LARGE = 35;
 const LATE = 0.7;
+const SURROUNDINGS = 6;
+const AGAIN = 0.4;
+const THUMBNAIL = 48;
 const LEVEL = 0.4;
 const UNEVEN = 2.2;
 const LONGEST_GAP = 1.2;
@@ -94,6 +97,24 @@ async function look(run, picture) {
   return seen.filter(({ box }) => box[2] > box[0] && height(box) > 2);
 }
 
+async function showsAgain(run, picture, mark) {
+  const [[x, y], reach] = [middle(mark), (SURROUNDINGS * max(height(mark), mark[2] - mark[0])) / 2];
+  if (reach > max(picture.width, picture.height)) return true;
+  const [side] = PAGE_SIDES;
+  const shade = cut(picture, [x - reach, y - reach, x + reach, y + reach], side, side);
+  const square = Float32Array.from({ length: side * side }, (_, i) => shade(i % side, Math.floor(i / side)));
+  const { boxes } = await run(`find_${side}`, square, side);
+  const centred = (i) => Math.abs(boxes[i] + boxes[i + 2] - side) < side / SURROUNDINGS;
+  return boxes.some((score, i) => i % 5 === 0 && score > AGAIN && centred(i + 1) && centred(i + 2));
+}
+
+function isPlainThumbnail({ data, width, height }) {
+  if (max(width, height) > THUMBNAIL) return false;
+  const counts = Array(256).fill(0);
+  for (const shade of data) counts[shade]++;
+  return 3 * max(...counts) > width * height;
+}
+
 // `run(signature, pixels, rows)` gives the outputs of numbers.tflite.
 export async function findNumbers(run, picture) {
   const seen = await look(run, picture);
@@ -103,7 +124,14 @@ export async function findNumbers(run, picture) {
   for (const { score, box } of seen) {
     if (score <= CLEAR && !marks.some((mark) => holds(mark, box) || holds(box, mark))) marks.push(box);
   }
-  return joinMarks(marks).filter((row) => row.some((mark) => clear.includes(mark)));
+  if (!clear.length && isPlainThumbnail(picture)) return [[[0, 0, picture.width, picture.height]]];
+  const numbers = [];
+  for (const row of joinMarks(marks)) {
+    let confirmed = false;
+    for (const mark of row) confirmed ||= clear.includes(mark) && (await showsAgain(run, picture, mark));
+    if (confirmed) numbers.push(row);
+  }
+  return numbers;
 }
 
 function slopeOf(numbers, damping) {

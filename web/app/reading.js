@@ -13,8 +13,12 @@ const AGREED = 0.98;
 const BUSY = 17;
 const CALM = 4;
 const DETAIL = 0.5;
+const SPARSE = 0.05;
 const DOUBT = 0.3;
+const HESITANT = 0.9;
+const MARK_MARGIN = [0.05, 0.1];
 const LEAST_CHANCE = 1e-4;
+const OWN_WEIGHT = 0.7;
 const NONE_WEIGHT = 0.4;
 const SMALL_PRINT = 1 / 3;
 const DAMAGED = "needs numbers.tflite, which is damaged. Export the app again.";
@@ -22,19 +26,25 @@ const NOTHING = Array(10).fill(0);
 
 function agreed(...models) {
   const [one, other] = models.map((p) => [...p, Math.max(1 - total(p), 0)].map((share) => share + LEAST_CHANCE));
-  const both = one.map((share, i) => Math.sqrt(share * other[i]));
+  const both = one.map((share, i) => share ** OWN_WEIGHT * other[i] ** (1 - OWN_WEIGHT));
   const none = NONE_WEIGHT * both.pop();
   return both.map((share) => share / (total(both) + none));
 }
 
 function mayBeADetail(found, picture) {
-  if (total(found.map(({ text }) => text.length)) > 2) return false;
+  const area = total(found.map(({ box }) => (box[2] - box[0]) * height(box)));
+  if (total(found.map(({ text }) => text.length)) > 2 && area > SPARSE * picture.width * picture.height) return false;
   if (found.some(({ box }) => height(box) > DETAIL * picture.height)) return false;
   const { data } = resize(picture, 24, 24);
   const bend = (i, step) => Math.abs(data[i - step] - 2 * data[i] + data[i + step]);
   const inner = [...data.keys()].filter((i) => [i % 24, Math.floor(i / 24)].every((n) => n > 0 && n < 23));
   const shareOver = (least) => inner.filter((i) => bend(i, 1) + bend(i, 24) > least).length / inner.length;
-  return shareOver(BUSY) > 0.5 && shareOver(CALM) > 0.85;
+  return shareOver(BUSY) > 0.4 && shareOver(CALM) > 0.7;
+}
+
+function cropAround(picture, box, margin) {
+  const wider = box.map((edge, i) => edge + (i < 2 ? -1 : 1) * margin[i % 2]);
+  return crop(picture, numbers.wholePixels(wider, picture));
 }
 
 function line(found) {
@@ -72,13 +82,25 @@ export class PageReader {
     const toSquare = Math.max(height(box) - (box[2] - box[0]), 0) / 2;
     let [most, best] = [-1, null];
     for (const share of DIGIT_MARGINS) {
-      const wider = box.map((edge, i) => edge + (i < 2 ? -1 : 1) * (share * height(box) + (i % 2 ? 0 : toSquare)));
-      const own = await this.readDigit(crop(picture, numbers.wholePixels(wider, picture)));
+      const own = await this.readDigit(cropAround(picture, box, [share * height(box) + toSquare, share * height(box)]));
       const chance = Math.max(...agreed(own.probabilities, likely));
       if (!best || chance > most) [most, best] = [chance, own];
       if (chance > AGREED) break;
     }
     return best;
+  }
+
+  async #secondOpinion(picture, marks, { text, confidence }) {
+    if (confidence > HESITANT || marks.length < 2 || marks.length !== text.replace(/\D/g, "").length) return {};
+    const digits = [];
+    let chance = 1;
+    for (const mark of marks) {
+      const margin = MARK_MARGIN.map((share) => share * height(mark));
+      const { probabilities } = await this.readDigit(cropAround(picture, mark, margin));
+      digits.push(probabilities.indexOf(Math.max(...probabilities)));
+      chance *= Math.max(...probabilities);
+    }
+    return chance > confidence ? { text: text.replace(/\d/g, () => digits.shift()), confidence: chance } : {};
   }
 
   async #readNumber(picture, marks) {
@@ -90,7 +112,8 @@ export class PageReader {
     const alone = [...reading.one_digit];
     if (text.length > 1 || box[2] - box[0] > WIDEST_DIGIT * height(box)) {
       const probabilities = text.length === 1 ? alone : NOTHING;
-      return { text, confidence: reading.confidence[0], box, probabilities, seen: visible(strip) };
+      const number = { text, confidence: reading.confidence[0], box, probabilities, seen: visible(strip) };
+      return this.readerVotes ? { ...number, ...(await this.#secondOpinion(picture, marks, number)) } : number;
     }
     const own = await this.#bestCrop(picture, box, alone);
     const probabilities = this.readerVotes

@@ -15,7 +15,7 @@ function verdict(result, ranked, digits) {
   const sum = total(result.probabilities);
   const { label, share } = result.numbers?.length ? result.whole : ranked[0];
   if (!result.numbers?.length && sum < KNOWN) {
-    if (digits) return { withheld: "No digit found", note: "it reads 0 to 9" };
+    if (digits) return { withheld: "No digit found", note: "it reads only numbers" };
     return { withheld: "None of these", note: "not like its training photos" };
   }
   if (share < (digits ? SURE_OF_DIGITS : SURE * sum)) {
