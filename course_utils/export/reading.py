@@ -24,7 +24,7 @@ from course_utils.export.numbers import (
 
 WIDEST_DIGIT = 1.6  # in heights
 LOOSE = 0.95  # heights per digit: in a wider number, the digits stand apart
-DIGIT_MARGINS = (0.2, 0.03)  # in heights
+DIGIT_MARGINS = (0.2, 0.03, -0.15)  # in heights
 AGREED = 0.98  # with this probability from both models, one margin is enough
 # In a photo of things, some small detail often looks like a digit, or is a date stamp.
 BUSY = 17  # much of such a photo varies by more grey levels than this
@@ -85,14 +85,16 @@ class PageReader:
     ) -> Prediction:
         """Room round the box may take in a frame, so try without if the reader disagrees."""
         # At least a square, or a fat 1 would leave too little paper to tell the ink from.
-        to_square, tries = max(height(box) - (box[2] - box[0]), 0) / 2, []
+        to_square, tries, most = max(height(box) - (box[2] - box[0]), 0) / 2, [], 0.0
         for share in DIGIT_MARGINS:
+            # Cutting into the box is a last resort, for a digit that only the reader sees.
+            if most > AGREED or (share < 0 and not most < KNOWN < likely.max()):
+                break
             margin = np.add(share * height(box), (to_square, 0))
             own = self.classify_digit(_crop(picture, box, margin))
             tries.append((_agreed(own.probabilities, likely).max(), own))
-            if tries[-1][0] > AGREED:
-                break
-        return max(tries, key=lambda pair: pair[0])[1]
+            most, best = max(tries, key=lambda pair: pair[0])
+        return best
 
     def _second_opinion(
         self, picture: Image.Image, marks: list[Box], text: str, confidence: float

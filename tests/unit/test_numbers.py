@@ -154,6 +154,15 @@ def test_the_digit_model_corrects_only_a_hesitant_reader(monkeypatch, confidence
     assert reader.classify(render(number_strokes("74"), 7)).label == label
 
 
+def test_a_box_that_takes_in_part_of_a_circle_is_cut_down(monkeypatch):
+    page = Image.new("L", (96, 96), 255)
+    ImageDraw.Draw(page).circle((48, 48), 30, None, 0, 2)
+    ink = ink_of("4", 30)
+    page.paste(0, (48 - ink.width // 2, 33), ink)
+    loose = with_outputs(monkeypatch, "find", boxes=[[0.9, 20, 20, 76, 76]])
+    assert loose.classify(page).label == "4"
+
+
 def test_a_mark_that_shows_only_in_a_large_copy_is_dropped(monkeypatch):
     finder = with_outputs(monkeypatch, "find_256", boxes=[[0.9, 100, 100, 115, 125]])
     page = Image.new("L", (256, 256), 225)

@@ -8,7 +8,7 @@ import { KNOWN, total } from "./scores.js";
 const { ALPHABET, STRIP_HEIGHT, around, height } = numbers;
 const WIDEST_DIGIT = 1.6;
 const LOOSE = 0.95;
-const DIGIT_MARGINS = [0.2, 0.03];
+const DIGIT_MARGINS = [0.2, 0.03, -0.15];
 const AGREED = 0.98;
 const BUSY = 17;
 const CALM = 4;
@@ -82,6 +82,7 @@ export class PageReader {
     const toSquare = Math.max(height(box) - (box[2] - box[0]), 0) / 2;
     let [most, best] = [-1, null];
     for (const share of DIGIT_MARGINS) {
+      if (share < 0 && !(most < KNOWN && KNOWN < Math.max(...likely))) break;
       const own = await this.readDigit(cropAround(picture, box, [share * height(box) + toSquare, share * height(box)]));
       const chance = Math.max(...agreed(own.probabilities, likely));
       if (!best || chance > most) [most, best] = [chance, own];
