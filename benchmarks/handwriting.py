@@ -61,8 +61,8 @@ def real_sets(data: Path, scratch: Path) -> Iterator[tuple[str, Labelled]]:
     yield "cases", [(f, f.stem.split("is_")[1]) for f in (data / "cases" / "digits").glob("*is_*")]
     for name in ("doodles", "shapes", "letters"):
         yield name, [(file, "") for file in sorted((real / "not_digits" / name).iterdir())]
-    pets = (data / "cats_and_dogs_filtered" / "validation").glob("*/*.jpg")
-    yield "photos", [(file, "") for file in sorted([*pets, *(data / "flowers").glob("*/*.jpg")])]
+    for name, folder in (("pets", "cats_and_dogs_filtered/validation"), ("flowers", "flowers")):
+        yield name, [(file, "") for file in sorted((data / folder).glob("*/*.jpg"))]
 
 
 def predict(files: list[Path], model: Path | None) -> list[Any]:

@@ -418,7 +418,7 @@ with_changes = keras.Sequential(
 # Large steps learn fast, and small ones settle at the bottom of the valley. A **schedule** gives
 # you both: `CosineDecay` lowers the learning rate smoothly to zero, over the number of batches that
 # you give it. `AdamW` is Adam that also shrinks the weights a little at each step, which reduces
-# overfitting. `weight_decay` says how much. This training takes a few minutes.
+# overfitting. `weight_decay` says how much. This takes a minute or two.
 
 # %% tags=["recipe"]
 schedule = keras.optimizers.schedules.CosineDecay(0.003, epochs * len(all_images) // 64)
