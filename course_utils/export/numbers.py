@@ -24,7 +24,6 @@ LARGE = 35  # a mark this high should have shown in a smaller copy, and may be p
 LATE = 0.8  # so it needs this score
 SURROUNDINGS = 6  # a clear mark is looked at again, in a square of this many times its size
 AGAIN = 0.4  # and needs this score there
-THUMBNAIL = 48  # its longest side
 LEVEL = 0.4  # the least share of a box's height that its neighbour in a row must overlap
 UNEVEN = 2.2  # the most that one digit of a number may be taller than the next
 LONGEST_GAP = 1.2  # within a number, in digit heights
@@ -145,11 +144,6 @@ def _shows_again(model: LiteFunctions, picture: Image.Image, mark: Box) -> bool:
     return bool(np.any((cells[:, 0] > AGAIN) & (off_centre < side / SURROUNDINGS)))
 
 
-def _is_plain_thumbnail(picture: Image.Image) -> bool:
-    """Tiny, and at least a third of it has exactly one shade, unlike a photo."""
-    return max(picture.size) <= THUMBNAIL and 3 * max(picture.histogram()) > math.prod(picture.size)
-
-
 def find_numbers(model: LiteFunctions, picture: Image.Image) -> list[list[Box]]:
     """The marks of each number. A faint mark counts only in a row with a clear one."""
     seen = _look(model, picture)
@@ -161,8 +155,6 @@ def find_numbers(model: LiteFunctions, picture: Image.Image) -> list[list[Box]]:
     for score, box in seen:
         if score <= CLEAR and not any(_holds(mark, box) or _holds(box, mark) for mark in marks):
             marks.append(box)
-    if not clear and _is_plain_thumbnail(picture):  # the finder misses a fat 1 that fills one
-        return [[(0, 0, *picture.size)]]
     return [
         row
         for row in join_marks(marks)

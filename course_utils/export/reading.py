@@ -37,6 +37,7 @@ MARK_MARGIN = (0.05, 0.1)  # across and down, in heights
 LEAST_CHANCE = 1e-4  # so that neither of two models can rule a digit out alone
 OWN_WEIGHT = 0.7  # of the digit model, against the reader
 NONE_WEIGHT = 0.4  # each model alone calls too many untidy digits "none of these"
+THUMBNAIL = 48  # its longest side
 SMALL_PRINT = 1 / 3  # of the tallest number's height: smaller writing is left out
 
 
@@ -59,6 +60,12 @@ def _may_be_a_detail(found: list[Number], picture: Image.Image) -> bool:
     down, across = np.diff(shades, 2, axis=0)[:, 1:-1], np.diff(shades, 2, axis=1)[1:-1]
     bends = np.abs(down) + np.abs(across)
     return bool(np.mean(bends > BUSY) > 0.4 and np.mean(bends > CALM) > 0.7)
+
+
+def _may_be_one_mark(picture: Image.Image) -> bool:
+    """Tiny or narrow, and a third of it has one shade. The finder misses a 1 that fills it."""
+    close = max(picture.size) <= THUMBNAIL or 2 * picture.width < picture.height
+    return close and 3 * max(picture.histogram()) > math.prod(picture.size)
 
 
 def _crop(picture: Image.Image, box: Box, margin: NDArray[np.float64]) -> Image.Image:
@@ -134,6 +141,8 @@ class PageReader:
 
     def read(self, picture: Image.Image) -> Prediction:
         read = [self._read_number(picture, marks) for marks in find_numbers(self.networks, picture)]
+        if not any(each.text for each in read) and _may_be_one_mark(picture):
+            read = [self._read_number(picture, [(0, 0, *picture.size)])]
         least = SMALL_PRINT * max((height(each.box) for each in read if each.text), default=0)
         read = [each for each in read if height(each.box) >= least]
         found = [each for each in read if each.text]

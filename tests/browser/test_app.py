@@ -200,6 +200,8 @@ def test_pages_get_the_same_numbers_and_boxes_as_in_python(page, serve, tmp_path
     pictures = [Image.fromarray(np.uint8(pixels[..., 0].clip(0))) for pixels in made_up]
     pictures += [picture.resize((32, 32)) for picture in pictures[:8]]
     pictures += [open_image(file).resize((400, 400)) for file in hand_signs.files("held out")[:8]]
+    one = render(SAMPLES[1], 20)
+    pictures.append(one.crop(one.point(lambda shade: shade < 255).getbbox()))
     pictures.append(page_of([["31415926535897932384"], ["2", "7", "1"]], tall=24, turn=3))
     lines = [["2027", "314"], ["5"], ["860"]]
     pictures += [
@@ -212,7 +214,7 @@ def test_pages_get_the_same_numbers_and_boxes_as_in_python(page, serve, tmp_path
     said = [label for label, _, _ in pick_each(page, files)]
     same = [label == (p.label or p.withheld) for p, label in zip(wanted, said, strict=True)]
     assert sum(same) >= len(same) - 2
-    assert all(same[-4:])
+    assert all(same[-5:])
     assert page.inner_text("#note") == f"probability {wanted[-1].confidence:.0%}"
     middles = """[...document.querySelectorAll("#boxes rect")].map((box) => box.getBBox())
       .map(({ x, y, width, height }) => [x + width / 2, y + height / 2])"""

@@ -15,7 +15,6 @@ const LARGE = 35;
 const LATE = 0.8;
 const SURROUNDINGS = 6;
 const AGAIN = 0.4;
-const THUMBNAIL = 48;
 const LEVEL = 0.4;
 const UNEVEN = 2.2;
 const LONGEST_GAP = 1.2;
@@ -108,13 +107,6 @@ async function showsAgain(run, picture, mark) {
   return boxes.some((score, i) => i % 5 === 0 && score > AGAIN && centred(i + 1) && centred(i + 2));
 }
 
-function isPlainThumbnail({ data, width, height }) {
-  if (max(width, height) > THUMBNAIL) return false;
-  const counts = Array(256).fill(0);
-  for (const shade of data) counts[shade]++;
-  return 3 * max(...counts) > width * height;
-}
-
 // `run(signature, pixels, rows)` gives the outputs of numbers.tflite.
 export async function findNumbers(run, picture) {
   const seen = await look(run, picture);
@@ -124,7 +116,6 @@ export async function findNumbers(run, picture) {
   for (const { score, box } of seen) {
     if (score <= CLEAR && !marks.some((mark) => holds(mark, box) || holds(box, mark))) marks.push(box);
   }
-  if (!clear.length && isPlainThumbnail(picture)) return [[[0, 0, picture.width, picture.height]]];
   const numbers = [];
   for (const row of joinMarks(marks)) {
     let confirmed = false;

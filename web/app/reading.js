@@ -20,6 +20,7 @@ const MARK_MARGIN = [0.05, 0.1];
 const LEAST_CHANCE = 1e-4;
 const OWN_WEIGHT = 0.7;
 const NONE_WEIGHT = 0.4;
+const THUMBNAIL = 48;
 const SMALL_PRINT = 1 / 3;
 const DAMAGED = "needs numbers.tflite, which is damaged. Export the app again.";
 const NOTHING = Array(10).fill(0);
@@ -40,6 +41,13 @@ function mayBeADetail(found, picture) {
   const inner = [...data.keys()].filter((i) => [i % 24, Math.floor(i / 24)].every((n) => n > 0 && n < 23));
   const shareOver = (least) => inner.filter((i) => bend(i, 1) + bend(i, 24) > least).length / inner.length;
   return shareOver(BUSY) > 0.4 && shareOver(CALM) > 0.7;
+}
+
+function mayBeOneMark({ data, width, height }) {
+  if (Math.max(width, height) > THUMBNAIL && 2 * width >= height) return false;
+  const counts = Array(256).fill(0);
+  for (const shade of data) counts[shade]++;
+  return 3 * Math.max(...counts) > width * height;
 }
 
 function cropAround(picture, box, margin) {
@@ -129,6 +137,10 @@ export class PageReader {
     let read = [];
     for (const marks of await numbers.findNumbers(this.#run, picture)) {
       read.push({ marks, ...(await this.#readNumber(picture, marks)) });
+    }
+    if (!read.some((each) => each.text) && mayBeOneMark(picture)) {
+      const marks = [[0, 0, picture.width, picture.height]];
+      read = [{ marks, ...(await this.#readNumber(picture, marks)) }];
     }
     const least = SMALL_PRINT * Math.max(0, ...read.filter((each) => each.text).map((each) => height(each.box)));
     read = read.filter((each) => height(each.box) >= least);
