@@ -69,7 +69,7 @@ def lessons(*wanted: str) -> list[Lesson]:
 
 def lesson_or_file(source: str) -> Lesson:
     """One of the course's lessons or projects, or an instructor's own source file."""
-    path = Path(source).expanduser()
+    path = paths.typed(source)
     if path.suffix.lower() not in (".py", ".ipynb"):
         try:
             return lessons(source)[0]

@@ -5,7 +5,6 @@ import importlib
 import io
 import os
 import sys
-from pathlib import Path
 
 from course_utils.runtime import CourseError
 
@@ -20,11 +19,6 @@ COMMANDS = {
     "grade": "grade submitted notebooks, and write a gradebook and feedback for each student",
     "pack": "download the data and weights that a class needs to work without a network",
 }
-
-
-def typed_path(text: str) -> Path:
-    """Windows' shells leave ~ as it is. `Path.expanduser` would fail on a file such as ~draft."""
-    return Path(os.path.expanduser(text))  # noqa: PTH111
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -8,11 +8,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from course_tools.cli import typed_path
 from course_utils.export.app import write_app
 from course_utils.export.bundle import open_bundle
 from course_utils.export.server import LOOPBACK, Server
-from course_utils.runtime import CourseError
+from course_utils.runtime import CourseError, paths
 
 USUAL_PORT = 8000
 
@@ -26,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group()
     where.add_argument(
         "--out",
-        type=typed_path,
+        type=paths.typed,
         metavar="DIR",
         help="write the app's files to DIR, and do not start a server",
     )

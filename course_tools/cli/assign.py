@@ -4,9 +4,8 @@ import argparse
 import shutil
 
 from course_tools.authoring.editions import notebook_bytes
-from course_tools.cli import typed_path
 from course_tools.grading.handouts import data_folder, handout, read_assignment
-from course_utils.runtime import CourseError, files
+from course_utils.runtime import CourseError, files, paths
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--out",
-        type=typed_path,
+        type=paths.typed,
         required=True,
         metavar="DIR",
         help="the folder to write the notebook to. No file in it is overwritten",

@@ -10,13 +10,12 @@ import joblib
 import psutil
 
 from course_tools.authoring.sources import Lesson
-from course_tools.cli import typed_path
 from course_tools.grading.feedback import write_feedback
 from course_tools.grading.gradebook import Gradebook
 from course_tools.grading.handouts import filled_in, private_only, read_assignment
 from course_tools.grading.marking import Grade, Rules, grade_cells
 from course_tools.grading.submissions import Submission, code_cells, read_submissions
-from course_utils.runtime import CourseError, files
+from course_utils.runtime import CourseError, files, paths
 
 _USUAL_MEMORY = 2_000_000_000  # bytes, for one submission
 
@@ -25,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "The students' code runs with your access to files and the network."
     parser.add_argument(
         "folder",
-        type=typed_path,
+        type=paths.typed,
         metavar="FOLDER",
         help="the folder with the submitted notebooks. Its subfolders are searched too",
     )
@@ -36,13 +35,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--checks",
-        type=typed_path,
+        type=paths.typed,
         metavar="FILE",
         help="a Python file with your own checks (default: NAME_checks.py beside your source)",
     )
     parser.add_argument(
         "--out",
-        type=typed_path,
+        type=paths.typed,
         metavar="CSV",
         help="where to write the gradebook (default: FOLDER/gradebook.csv)",
     )

@@ -8,15 +8,15 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from course_tools.cli import typed_path
 from course_utils.data.digit_csv import is_table, read_digit_csv
+from course_utils.runtime import paths
 from course_utils.runtime.quiet import silenced
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "path",
-        type=typed_path,
+        type=paths.typed,
         metavar="PATH",
         help="a folder of photos, a zip or tar archive, or a CSV file",
     )

@@ -72,7 +72,7 @@ def run(args: argparse.Namespace) -> None:
         args.print_help()
         return
     named = options and not options[0].startswith("-")
-    folder = Path(options.pop(0)).expanduser().resolve() if named else paths.home()
+    folder = paths.typed(options.pop(0)).resolve() if named else paths.home()
     if not (folder / RECORD).exists():
         options.append("--LabApp.default_url=/lab/tree/00_setup.ipynb")
     if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in options:

@@ -6,7 +6,6 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from course_tools.cli import typed_path
 from course_utils.data import cats_dogs
 from course_utils.export import runtimes
 from course_utils.runtime import CourseError, files, paths
@@ -24,7 +23,7 @@ PowerShell:    $env:COURSE_DATA = "E:\\path\\to\\this\\folder"
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "folder",
-        type=typed_path,
+        type=paths.typed,
         metavar="FOLDER",
         help="where to save the downloads. The folder must be new or empty",
     )

@@ -57,7 +57,7 @@ def _images_in(folder: Path) -> list[str]:
 
 def expand(name: str) -> list[str]:
     """The files that an argument stands for. Windows leaves patterns such as *.jpg to us."""
-    path = Path(name).expanduser()
+    path = paths.typed(name)
     if path.is_dir():
         return _images_in(path) or [name]
     if path.exists():

@@ -9,7 +9,6 @@ from typing import Any
 
 from course_tools.authoring.running import results, run_lesson
 from course_tools.authoring.sources import lessons
-from course_tools.cli import typed_path
 from course_utils.runtime import paths
 from course_utils.runtime.files import PREVIOUS
 
@@ -26,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--out",
-        type=typed_path,
+        type=paths.typed,
         metavar="DIR",
         help="save the notebooks in DIR and the models in DIR/models (default: your course folder)",
     )
@@ -63,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
     quick = (parameters.get("profile") or os.environ.get("COURSE_PROFILE")) == "quick"
     # A barely trained model must not replace the learner's own.
     usual = args.out or (folder / "quick" if quick else paths.home())
-    output = Path(str(parameters.get("output_dir") or usual)).expanduser().resolve()
+    output = paths.typed(str(parameters.get("output_dir") or usual)).resolve()
     for lesson in lessons(*args.lessons):
         print(f"Running {lesson.name} ...", flush=True)
         began, before = time.perf_counter(), _kept(output)

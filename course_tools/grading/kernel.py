@@ -22,7 +22,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from course_tools.measuring import memory_of
 from course_utils.exercises.checking import brief
 from course_utils.runtime import paths
-from course_utils.runtime.startup import PACKED_WEIGHTS
+from course_utils.runtime.startup import pack_settings
 
 MEMORY_LIMIT = 5e9  # bytes, for the kernel and all that it starts
 _THREAD_SETTINGS = ["TF_NUM_INTRAOP_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"]
@@ -84,17 +84,13 @@ class Kernel(NotebookClient):
 
 def _environment(folder: str) -> dict[str, str]:
     """The code's ~ is `folder`. Only downloads and libraries are shared with the instructor."""
-    weights = {"HF_HUB_CACHE": HF_HUB_CACHE}
-    # The libraries are loaded before a lesson's `start` could point them at a pack.
-    if (pack := paths.extra_data()) and (pack / PACKED_WEIGHTS).is_dir():
-        offline = os.environ.get("HF_HUB_OFFLINE", "1")
-        weights = {"HF_HUB_CACHE": str(pack / PACKED_WEIGHTS), "HF_HUB_OFFLINE": offline}
     return {
         "npm_config_userconfig": str(Path.home() / ".npmrc"),
         **os.environ,
         **paths.settings(),
         **dict.fromkeys(["HOME", "USERPROFILE", "COURSE_HOME", "IPYTHONDIR", "TMPDIR"], folder),
-        **weights,
+        "HF_HUB_CACHE": HF_HUB_CACHE,
+        **pack_settings(),  # the libraries are loaded before a lesson's `start` could do this
         "PYTHONUSERBASE": site.getuserbase(),
         # One core each, so that a score does not depend on how many are graded side by side.
         **dict.fromkeys(_THREAD_SETTINGS, "1"),

@@ -16,7 +16,7 @@ from course_tools.grading.plans import Attempt, attempts, opening
 from course_tools.grading.submissions import Cell, handed_out, typed
 from course_utils.runtime import CourseError
 
-OUTCOMES = ["missing", "error", "blank", "wrong", "right"]  # from worst to best
+OUTCOMES = ["missing", "blank", "error", "wrong", "right"]  # from worst to best
 LEAST_SECONDS = 60  # for a cell
 _SETS_PARAMETERS = re.compile(r"^(profile|data_dir|output_dir) *=", re.M)
 _EXAMINER = '__import__("course_tools.grading.examiner").grading.examiner'
@@ -78,7 +78,6 @@ class _Marking:
             if attempt.untouched:
                 self.grade.record(attempt.exercise.name, "blank", "It was not answered.")
             else:
-                self.grade.record(attempt.exercise.name, "error", "Time ran out before it was run.")
                 self.pending.append(attempt)
 
     def _run(self, kernel: Kernel, label: str, code: str) -> tuple[str, str]:
@@ -123,16 +122,18 @@ class _Marking:
     def _judge(self, kernel: Kernel, attempt: Attempt) -> None:
         name = attempt.exercise.name
         self.pending.remove(attempt)
+        cause = self.grade.problems.get(f"code cell {attempt.number}")
         code = f"(lambda check: {attempt.exercise.check_line})({_EXAMINER}.judge)"
         try:
             value, error = self._run(kernel, f"checking {name}", code)
             verdict = json.loads(ast.literal_eval(value))
+            if cause and verdict["outcome"] == "blank":  # it stopped before it set the answer
+                verdict = {"outcome": "error", "message": f"Its cell {cause}"}
             self.grade.record(name, verdict["outcome"], verdict["message"][:1000])
         except KernelLost as loss:
             self.grade.record(name, "error", f"Checking it {loss}.")
             raise
         except (SyntaxError, ValueError, TypeError, KeyError):
-            cause = self.grade.problems.get(f"code cell {attempt.number}")
             reason = f"Its cell {cause}" if cause else f"It could not be checked. {error}"
             self.grade.record(name, "error", reason)
         self.pending = [a for a in self.pending if self.grade.outcomes[a.exercise.name] != "right"]
@@ -150,6 +151,8 @@ class _Marking:
                         self._run_cell(kernel, number)
                     while self.pending and self.pending[0].number == number:
                         self._judge(kernel, self.pending[0])
+        for attempt in self.pending:
+            self.grade.record(attempt.exercise.name, "error", "Time ran out before it was run.")
         return self.grade
 
 

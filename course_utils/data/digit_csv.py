@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from course_utils.data.wording import not_found
-from course_utils.runtime import CourseError
+from course_utils.runtime import CourseError, paths
 
 PIXELS = 28 * 28
 MAX_CHARACTERS = 1_000_000_000
@@ -40,7 +40,7 @@ def is_table(path: Path | str) -> bool:
 
 def read_digit_csv(path: Path | str) -> tuple[NDArray[np.uint8], NDArray[np.uint8] | None]:
     """Return images of shape (n, 28, 28) from 0 to 255, and their labels if the table has any."""
-    path = Path(path).expanduser()
+    path = paths.typed(path)
     try:
         lines = _read_lines(path)
         separator = _separator(lines)

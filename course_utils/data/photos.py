@@ -17,7 +17,7 @@ from course_utils.data.masks import find_masks
 from course_utils.data.scanning import Scan, scan_folder
 from course_utils.data.splits import Photo, by_name, read_split, split, split_text
 from course_utils.data.wording import listed, not_found, printable
-from course_utils.runtime import CourseError
+from course_utils.runtime import CourseError, paths
 
 FEW_PHOTOS = 10
 _MOST_SHOWN = 10
@@ -129,7 +129,7 @@ def read_photos(
     and validation is taken from the training photos.
     """
     known = read_split(known_split)
-    root, scan = _scanned(Path(str(path)).expanduser())
+    root, scan = _scanned(paths.typed(str(path)))
     layout = _layout(root, scan)
     if need_test and "validation" in layout.parts and "test" not in layout.parts:
         layout.parts["test"] = layout.parts.pop("validation")

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 from course_utils.export import runtimes
 from course_utils.export.bundle import Bundle
 from course_utils.export.classifier import Classifier
-from course_utils.export.folder import digest, write_files
+from course_utils.export.folder import digest, with_edits, write_files
 from course_utils.export.server import Server
 from course_utils.runtime import CourseError, paths
 from course_utils.runtime.colab import in_colab
@@ -86,8 +86,9 @@ def write_app(bundle: Bundle, folder: str | Path) -> Path:
     page = files["index.html"].replace(b"{{numbers}}", numbers)
     files["index.html"] = page.replace(b"{{title}}", html.escape(title).encode())
     # A browser stores the files again when it sees that offline.js has changed.
-    version = digest("".join(map(digest, files.values())).encode())
-    checksums = {name: _integrity(files[name]) for name in CHECKED if name in files}
+    served = with_edits(paths.typed(folder), files)
+    version = digest("".join(map(digest, served.values())).encode())
+    checksums = {name: _integrity(served[name]) for name in CHECKED if name in files}
     export = json.dumps({"version": version, "files": list(files), "checksums": checksums})
     files["offline.js"] = files["offline.js"].replace(b"{{export}}", export.encode())
     return write_files(folder, files)
@@ -100,7 +101,7 @@ def show_app(folder: str | Path, height: int = 560) -> None:
     """Show a folder's index.html below the cell."""
     from IPython.display import HTML, display
 
-    folder = Path(folder).expanduser().resolve()
+    folder = paths.typed(folder).resolve()
     if not (folder / "index.html").is_file():
         raise CourseError(f"{paths.shown(folder)} has no index.html. Run the cell that writes it.")
     server = _server_of(folder)

@@ -55,7 +55,7 @@ def open_bundle(model: str | Path | None = None) -> Bundle:
     """Open a folder, or one of the learner's bundles by name. None means the reference."""
     if model is None:
         return read_bundle(REFERENCE)
-    for folder in (Path(model).expanduser(), paths.models() / model):
+    for folder in (paths.typed(model), paths.models() / model):
         if (folder / "bundle.json").is_file():
             return read_bundle(folder)
     raise CourseError(

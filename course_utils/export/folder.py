@@ -41,6 +41,13 @@ def _found(file: Path) -> str | None:
     return digest(file.read_bytes()) if file.exists() else None
 
 
+def with_edits(folder: Path, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The files as `write_files` will leave them: an edit stays unless there is new content."""
+    record = _read_record(folder) if folder.is_dir() else {}
+    kept = (name for name in files if record.get(name) == digest(files[name]))
+    return {**files, **{n: (folder / n).read_bytes() for n in kept if (folder / n).is_file()}}
+
+
 def _keep_a_copy(folder: Path) -> None:
     """A copy and not a move, so that the learner's .git and own files stay where they are."""
     kept = place_in_previous(folder)
@@ -55,7 +62,7 @@ def write_files(folder: str | Path, files: Mapping[str, str | bytes]) -> Path:
     An edited file stays. If it stands in the way of new content, nothing at all is written.
     A lesson's app that gets another model is first copied to previous/.
     """
-    folder = Path(folder).expanduser()
+    folder = paths.typed(folder)
     if folder.is_file():
         raise CourseError(f"{paths.shown(folder)} is a file. An export needs a folder.")
     with workspace(folder / RECORD) as work:

@@ -18,7 +18,10 @@ from course_utils.plots.style import LETTER, WIDTH, as_output, number_format
 DRAWING_SHARE = 0.05  # of the training time, at most, goes into redrawing live curves
 
 
-def _draw_curves(figure: Figure, epochs: Sequence[int], logs: Any, title: str) -> list[Any]:
+Curves = dict[str, dict[int, float]]  # each metric's value by epoch, counted from 1
+
+
+def _draw_curves(figure: Figure, logs: Curves, title: str) -> list[Any]:
     axes = figure.subplots(1, 2)
     figure.suptitle(title, wrap=True)
     for axis, name in zip(axes, ("loss", "accuracy"), strict=True):
@@ -26,9 +29,7 @@ def _draw_curves(figure: Figure, epochs: Sequence[int], logs: Any, title: str) -
         name = next((key for key in logs if key.endswith(name)), name).removeprefix("val_")
         for key, label, line in ((name, "training", "o-"), (f"val_{name}", "validation", "s--")):
             if values := logs.get(key):
-                every = len(epochs) // len(values)  # more than 1 with `validation_freq`
-                at = np.add(epochs, 1)[every - 1 :: every][: len(values)]
-                axis.plot(at, values, line, label=label, markersize=4)
+                axis.plot(list(values), list(values.values()), line, label=label, markersize=4)
         axis.set(xlabel="epoch", ylabel=name)
         axis.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
         axis.tick_params(pad=0)
@@ -42,8 +43,11 @@ def _draw_curves(figure: Figure, epochs: Sequence[int], logs: Any, title: str) -
 
 def show_curves(history: Any, *, title: str) -> None:
     """Loss and accuracy by epoch, from what `fit` returned."""
-    epochs = range(len(history.history["loss"]))
-    _draw_curves(plt.figure(), epochs, history.history, title)
+    logs = history.history
+    whole = {key: dict(enumerate(v, 1)) for key, v in logs.items() if len(v) == len(logs["loss"])}
+    if len(whole) < len(logs):
+        print("`fit` did not record which epochs it validated. To see those, use `live_curves`.")
+    _draw_curves(plt.figure(), whole, title)
     plt.show()
 
 
@@ -53,30 +57,28 @@ def live_curves(title: str = "Loss and accuracy by epoch") -> Any:
 
     class LiveCurves(keras.callbacks.Callback):
         def on_train_begin(self, logs: Any = None) -> None:
-            self.epochs: list[int] = []
-            self.logs: dict[str, list[float]] = {}
+            self.logs: Curves = {}
             self.rest_until = 0.0
             self.place = DisplayHandle()
             self.place.display({"text/plain": "The curves start after one epoch."}, raw=True)
 
         def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
-            self.epochs.append(epoch)
             for key, value in logs.items():
-                self.logs.setdefault(key, []).append(value)
+                self.logs.setdefault(key, {})[epoch + 1] = value
             began = time.monotonic()
             if began >= self.rest_until and epoch + 1 < self.params["epochs"]:
                 self.draw(last=self.params["epochs"])
                 self.rest_until = began + (time.monotonic() - began) / DRAWING_SHARE
 
         def on_train_end(self, logs: Any = None) -> None:
-            if self.epochs:
-                self.draw(last=self.epochs[-1] + 1)
+            if self.logs:
+                self.draw(last=max(self.logs["loss"]))
 
         def draw(self, last: int) -> None:
             figure = Figure()  # not pyplot's, which the notebook would show again
-            for axis in _draw_curves(figure, self.epochs, self.logs, title):
+            for axis in _draw_curves(figure, self.logs, title):
                 if axis.lines:
-                    axis.set_xlim(self.epochs[0] + 0.7, last + 0.3)
+                    axis.set_xlim(min(self.logs["loss"]) - 0.3, last + 0.3)
             data, metadata = as_output(figure)
             self.place.update(data, metadata=metadata, raw=True)
 

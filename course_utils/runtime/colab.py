@@ -51,7 +51,13 @@ def keep_on_drive() -> None:
     if old != new:
         _copy_new_work(old, new)
         os.environ["COURSE_HOME"] = str(new)
-    print(f"Your work is kept on Google Drive, in the folder {new.name}.")
+    if paths.output().is_relative_to(DRIVE.resolve()):
+        print(f"Your work is kept on Google Drive, in the folder {paths.output().name}.")
+    else:
+        print(
+            f"This run saves to {paths.output()}, which is not on Google Drive. To save there, use "
+            "the full profile, leave `output_dir` as None, and run the lesson again."
+        )
 
 
 def _copy_new_work(old: Path, new: Path) -> None:
@@ -71,7 +77,7 @@ def _copy_new_work(old: Path, new: Path) -> None:
 
 def download(path: str | Path) -> None:
     """Send a file, or a folder as a zip, from Colab to the learner's computer."""
-    path = Path(path).expanduser().resolve()
+    path = paths.typed(path).resolve()
     if not path.exists():
         raise CourseError(f"There is no {paths.shown(path)}. Run the cell that writes it first.")
     if not in_colab():

@@ -13,9 +13,14 @@ WEB = ASSETS / "web"
 _output: Path | None = None
 
 
+def typed(path: str | Path) -> Path:
+    """With ~ for the user's home. `Path.expanduser` would fail on a file such as ~$draft.csv."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def _from_environment(name: str) -> Path | None:
     value = os.environ.get(name)
-    return Path(value).expanduser().resolve() if value else None
+    return typed(value).resolve() if value else None
 
 
 def home() -> Path:

@@ -47,6 +47,14 @@ class Run:
         return options
 
 
+def pack_settings() -> dict[str, str]:
+    """Point the Hugging Face client at a pack's weights. It reads these once, when imported."""
+    if not ((pack := paths.extra_data()) and (pack / PACKED_WEIGHTS).is_dir()):
+        return {}
+    offline = os.environ.get("HF_HUB_OFFLINE", "1")
+    return {"HF_HUB_CACHE": str(pack / PACKED_WEIGHTS), "HF_HUB_OFFLINE": offline}
+
+
 def start(
     profile: str | None = None,
     seed: int = 0,
@@ -60,14 +68,11 @@ def start(
     quick = profile == "quick"
     if data_dir:
         os.environ["COURSE_DATA"] = str(data_dir)
-    if (pack := paths.extra_data()) and (pack / PACKED_WEIGHTS).is_dir():
-        # The Hugging Face client reads these once, when it is imported.
-        os.environ["HF_HUB_CACHE"] = str(pack / PACKED_WEIGHTS)
-        os.environ.setdefault("HF_HUB_OFFLINE", "1")
+    os.environ.update(pack_settings())
     scratch = Path(tempfile.mkdtemp(prefix="course-"))
     atexit.register(shutil.rmtree, scratch, ignore_errors=True)
     if output_dir:
-        paths.use_output(Path(str(output_dir)).expanduser().resolve())
+        paths.use_output(paths.typed(str(output_dir)).resolve())
     else:
         # A barely trained model must not replace the learner's own.
         paths.use_output(scratch / "output" if quick else None)

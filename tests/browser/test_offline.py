@@ -55,6 +55,13 @@ def host(page, tmp_path):
             server.shutdown()
 
 
+def test_labels_edited_by_hand_reach_a_stored_app_with_the_next_export(page, host, tmp_path):
+    (tmp_path / "labels.txt").write_text("\n".join("abcdefghij"))
+    write_app(open_bundle(), tmp_path)
+    page.reload()
+    expect(page.locator("#classes li").first).to_have_text("a")
+
+
 def starts_the_digit_app(page):
     open_app(page, page.url)
     choose(page, "#pick-file", "two.png", encoded(render(SAMPLES[2])))

@@ -116,6 +116,14 @@ def test_drive_becomes_home_and_no_bundle_is_lost(google, home, tmp_path):
     assert [p.read_text() for p in paths.models().glob("previous/*/*")] == ["last week"]
 
 
+def test_a_run_that_saves_elsewhere_is_not_said_to_be_on_drive(google, home, monkeypatch, capsys):
+    colab.keep_on_drive()
+    assert "is kept on Google Drive" in capsys.readouterr().out
+    monkeypatch.setattr(paths, "_output", home / "elsewhere")
+    colab.keep_on_drive()
+    assert "is not on Google Drive" in capsys.readouterr().out
+
+
 def test_after_a_restart_drive_gets_only_what_is_new(google, home, monkeypatch):
     def save(name, text):
         time.sleep(0.05)  # a file's time is coarser than the clock

@@ -123,6 +123,13 @@ def test_an_accident_costs_only_its_own_cell(inbox, accident, note):
     assert row["notes"] == f"code cell 4 {note}; checking 03.my_rate raised NameError"
 
 
+def test_an_added_cell_that_raises_is_an_error_and_not_a_blank(inbox):
+    submit(inbox / "a.ipynb", {}, added=["answer = 1 / 0"])
+    row = gradebook(inbox)["a"]
+    assert outcomes(row) == ("error", "error")
+    assert "02.left_edge: Its cell raised ZeroDivisionError" in row["reasons"]
+
+
 def test_an_endless_loop_is_left_out_and_leaves_no_process(inbox, tmp_path, monkeypatch):
     monkeypatch.setattr(marking, "LEAST_SECONDS", 0)
     record = tmp_path / "pid"

@@ -70,13 +70,13 @@ def test_live_curves_grow_in_one_place_and_end_on_the_whole_run(outputs, monkeyp
     figures, as_output = [], training.as_output
     monkeypatch.setattr(training, "as_output", lambda f: figures.append(f) or as_output(f))
     open_before = plt.get_fignums()
-    fit(training.live_curves("Mine"), metrics, epochs=100, validation_freq=2)
+    fit(training.live_curves("Mine"), metrics, epochs=100, validation_freq=4)
 
     [versions] = outputs.values()
     assert 2 <= len(figures) < 6, "short epochs must not each be drawn"
     assert len(figures[0].axes[0].lines[0].get_xdata()) == 1
     loss, accuracy = figures[-1].axes
-    assert [list(line.get_xdata()) for line in loss.lines] == [[1, 2, 3, 4, 5, 6], [2, 4, 6]]
+    assert [list(line.get_xdata()) for line in loss.lines] == [[1, 2, 3, 4, 5, 6], [4]]
     assert loss.get_xlim()[1] < 7, "it stopped early"
     assert len(accuracy.lines) == 2 * len(metrics)
     assert versions[-1]["text/plain"].startswith("Mine")
@@ -88,7 +88,16 @@ def test_one_callback_serves_two_runs(outputs):
     fit(callback, [], epochs=1)
     fit(callback, [], epochs=3, initial_epoch=1)
     assert len(outputs) == 2
-    assert callback.epochs == [1, 2]
+    assert list(callback.logs["loss"]) == [2, 3]
+
+
+def test_scores_whose_epochs_are_unknown_are_not_drawn(monkeypatch, capsys):
+    monkeypatch.setattr(plt, "show", lambda: None)
+    history = SimpleNamespace(history={"loss": [5, 4, 3, 2, 1], "val_loss": [4]})
+    training.show_curves(history, title="Mine")
+    assert [line.get_label() for line in plt.gcf().axes[0].lines] == ["training"]
+    assert "live_curves" in capsys.readouterr().out
+    plt.close()
 
 
 def test_every_figure_in_a_notebook_gets_alt_text(monkeypatch):

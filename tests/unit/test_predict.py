@@ -15,6 +15,15 @@ from course_utils.handwriting.doodles import make_doodles
 from course_utils.handwriting.strokes import SAMPLES, number_strokes, render
 
 
+def test_a_name_that_starts_with_a_tilde_is_just_a_name(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    render(SAMPLES[7]).save("~nobody 7.png")
+    (tmp_path / "~$digits.csv").write_text("what Excel leaves beside an open file")
+    assert main(["predict", "~nobody 7.png", "~$digits.csv"]) == 1
+    image, table = capsys.readouterr().out.splitlines()
+    assert image.startswith("~nobody 7.png: 7") and "column" in table
+
+
 def test_a_bad_file_does_not_stop_the_rest(tmp_path, capsys):
     files = [tmp_path / name for name in ("7.png", "text.png", "blank.png", "gone.png", "é 3.jpg")]
     render(SAMPLES[7]).save(files[0])

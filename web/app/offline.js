@@ -1,7 +1,7 @@
 // The service worker. It stores one whole export and serves nothing else, so that a model never
 // meets another export's labels. updates.js asks for a newer one at each start.
 
-// Change `version` after editing a file by hand. A file in `checksums` must match to be stored.
+// After editing a file by hand, export again. That renews `version` and `checksums`.
 const { version, files, checksums } = {{export}};
 const PREFIX = `app ${registration.scope} `; // several apps can share one github.io site
 const CACHE = PREFIX + version;
