@@ -16,14 +16,11 @@ from course_utils.export.litert import LiteFunctions
 
 ALPHABET = "_0123456789., "  # a blank, and a space for any other sign between two digits
 PAGE_SIDES = (96, 256, 640)
-CLEAR = 0.55  # each number has a mark with this score
-FAINT = 0.25  # the least score of its other marks
-SMALL = 13  # in the finder's pixels: writing below this height is looked for in a larger copy
+LEAST_SCORE = 0.4  # of a mark
+SMALL = 16  # in the finder's pixels: writing below this height is looked for in a larger copy
 COARSEST = 3  # and so is all writing, until the copy is at most this many times smaller
-LARGE = 35  # a mark this high should have shown in a smaller copy, and may be part of a frame
-LATE = 0.8  # so it needs this score
-SURROUNDINGS = 6  # a clear mark is looked at again, in a square of this many times its size
-AGAIN = 0.4  # and needs this score there
+LARGE = 50  # a mark this high should have shown in a smaller copy, and may be part of a frame
+LATE = 0.7  # so it needs this score
 LEVEL = 0.4  # the least share of a box's height that its neighbour in a row must overlap
 UNEVEN = 2.2  # the most that one digit of a number may be taller than the next
 LONGEST_GAP = 1.2  # within a number, in digit heights
@@ -115,51 +112,30 @@ def join_marks(marks: Sequence[Box]) -> list[list[Box]]:
 
 
 def _look(model: LiteFunctions, picture: Image.Image) -> list[tuple[float, Box]]:
-    """Each likely digit, letter or doodle, with its score: first those seen in a small copy."""
+    """Each likely digit, letter or doodle, with how far its score is above what it needs."""
     seen: list[tuple[float, Box]] = []
     longest, size = max(picture.size), np.tile(picture.size, 2)
     sides = [side for side in PAGE_SIDES if side <= max(2 * longest, PAGE_SIDES[0])]
     for side in sides:
-        cells = model.run(f"find_{side}", fit_in_square(picture, side))["boxes"]
+        cells = model.run(f"find_{side}", fit_in_square(picture, side))["boxes"].astype(float)
         large = (cells[:, 4] - cells[:, 2] > LARGE) & (side > sides[0])
-        cells = cells[cells[:, 0] > np.where(large, LATE, FAINT)].astype(float)
+        cells[:, 0] -= np.where(large, LATE, LEAST_SCORE)
+        cells = cells[cells[:, 0] > 0]
         small = (cells[:, 4] - cells[:, 2] < SMALL) & (side < sides[-1])
-        cells = cells[~small][np.argsort(-cells[~small, 0], kind="stable")]
-        boxes = (cells[:, 1:] * longest / side - (longest - size) / 2).clip(0, size)
-        seen += zip(cells[:, 0].tolist(), boxes.tolist(), strict=True)
-        if not small.any() and COARSEST * side >= longest and any(s > CLEAR for s, _ in seen):
+        boxes = (cells[~small, 1:] * longest / side - (longest - size) / 2).clip(0, size)
+        seen += zip(cells[~small, 0].tolist(), boxes.tolist(), strict=True)
+        if seen and not small.any() and COARSEST * side >= longest:
             break
-    return [(score, box) for score, box in seen if box[2] > box[0] and height(box) > 2]
-
-
-def _shows_again(model: LiteFunctions, picture: Image.Image, mark: Box) -> bool:
-    """The finder trains on its smallest size. In a larger copy, it takes details for marks."""
-    (x, y), reach = _middle(mark), SURROUNDINGS * max(height(mark), mark[2] - mark[0]) / 2
-    if reach > max(picture.size):
-        return True
-    side = PAGE_SIDES[0]
-    square = _cut(picture, (x - reach, y - reach, x + reach, y + reach), side, side)
-    cells = model.run(f"find_{side}", square)["boxes"]
-    off_centre = np.abs(cells[:, 1:3] + cells[:, 3:] - side).max(1)
-    return bool(np.any((cells[:, 0] > AGAIN) & (off_centre < side / SURROUNDINGS)))
+    return [(lead, box) for lead, box in seen if box[2] > box[0] and height(box) > 2]
 
 
 def find_numbers(model: LiteFunctions, picture: Image.Image) -> list[list[Box]]:
-    """The marks of each number. A faint mark counts only in a row with a clear one."""
-    seen = _look(model, picture)
-    clear: list[Box] = []
-    for score, box in seen:
-        if score > CLEAR and not any(_holds(mark, box) for mark in clear):
-            clear.append(box)
-    marks = list(clear)
-    for score, box in seen:
-        if score <= CLEAR and not any(_holds(mark, box) or _holds(box, mark) for mark in marks):
+    """The marks of each number. Of two in one place, the clearer one stays."""
+    marks: list[Box] = []
+    for _, box in sorted(_look(model, picture), key=lambda pair: -pair[0]):
+        if not any(_holds(mark, box) or _holds(box, mark) for mark in marks):
             marks.append(box)
-    return [
-        row
-        for row in join_marks(marks)
-        if any(mark in clear and _shows_again(model, picture, mark) for mark in row)
-    ]
+    return join_marks(marks)
 
 
 def _slope(numbers: Sequence[Sequence[Box]], damping: float) -> float:

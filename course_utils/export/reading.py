@@ -35,8 +35,8 @@ DOUBT = 0.3  # what is left of the confidence
 HESITANT = 0.9  # below this confidence, the digit model reads a number too
 MARK_MARGIN = (0.05, 0.1)  # across and down, in heights
 LEAST_CHANCE = 1e-4  # so that neither of two models can rule a digit out alone
-OWN_WEIGHT = 0.7  # of the digit model, against the reader
-NONE_WEIGHT = 0.4  # each model alone calls too many untidy digits "none of these"
+OWN_WEIGHT = 0.55  # of the digit model, against the reader
+NONE_WEIGHT = 0.7  # each model alone calls too many untidy digits "none of these"
 THUMBNAIL = 48  # its longest side
 SMALL_PRINT = 1 / 3  # of the tallest number's height: smaller writing is left out
 
@@ -107,7 +107,9 @@ class PageReader:
         self, picture: Image.Image, marks: list[Box], text: str, confidence: float
     ) -> tuple[str, float]:
         """The digit model reads each mark, and the more confident reading wins."""
-        if confidence > HESITANT or not 1 < len(marks) == sum(map(str.isdigit, text)):
+        # The reader may have skipped a digit that the finder saw.
+        slots = text.ljust(len(marks), "0") if text.isdigit() else text
+        if confidence > HESITANT or not 1 < len(marks) == sum(map(str.isdigit, slots)):
             return text, confidence
         digits, chance = [], 1.0
         for mark in marks:
@@ -117,7 +119,7 @@ class PageReader:
             chance *= own.confidence
         if chance <= confidence:
             return text, confidence
-        return "".join(digits.pop(0) if sign.isdigit() else sign for sign in text), chance
+        return "".join(digits.pop(0) if sign.isdigit() else sign for sign in slots), chance
 
     def _read_number(self, picture: Image.Image, marks: list[Box]) -> Number:
         box, strip = around(marks), cut_strip(picture, marks)

@@ -14,11 +14,13 @@ from course_utils.export.numbers import ALPHABET, MARGIN, STRIP_HEIGHT, WRITING_
 from course_utils.handwriting.finding import CELL, USUAL_SIZE
 from course_utils.handwriting.paper import Sheet, open_photos
 from course_utils.handwriting.surroundings import around, enclose, finish, within, write
-from course_utils.handwriting.writer import Box, Writer
+from course_utils.handwriting.writer import Box, Line, Writer
 
 STRIP_WIDTH = 128
 MOST_CHARACTERS = 10
-PAGE_SIDE = 96
+TALLEST = 110  # in pixels: the finder cannot see a much larger mark whole
+
+Page = tuple[NDArray[np.int16], list[Box]]
 
 
 def _strip(writer: Writer) -> tuple[NDArray[np.int16], str]:
@@ -77,53 +79,103 @@ def encode(texts: list[str]) -> NDArray[np.int32]:
     return np.array([list(map(ALPHABET.index, row)) for row in rows], np.int32)
 
 
-def _page(writer: Writer) -> tuple[NDArray[np.int16], list[Box]]:
-    rng, kind = writer.rng, writer.rng.random()
-    shape = np.full(2, float(PAGE_SIDE))
-    narrow = rng.random() < 0.3 and rng.integers(4) != 1  # else it is square or wide
-    shape[0 if narrow else 1] *= min(rng.uniform(0.2, 1.7), 1)
-    room = np.array([PAGE_SIDE - shape, PAGE_SIDE + shape]) / 2
-    alone, on_pad = 0.27 < kind < 0.63, kind > 0.88  # one doodle or digit; a few large digits
-    if alone:
-        size = shape.min() * min(rng.uniform(0.15, 1.15), 1)
-    elif on_pad:
-        size = shape[1] * rng.uniform(0.3, 0.8)
-    else:
-        size = np.exp(rng.uniform(np.log(5), np.log(min(shape[1], 55))))
-    sheet = Sheet(PAGE_SIDE, PAGE_SIDE, max(size, 5), writer)
-    if kind < 0.24:
-        return within(sheet.photograph(sheet.photo(), False), room), []
-    if kind < 0.27:  # nothing, or a few taps of the pen
-        taps = rng.uniform(room[0], room[1], (rng.integers(4), 2))
-        sheet.draw(taps, np.exp(rng.uniform(-0.5, 2)))
-        return finish(sheet, writer, np.sort(rng.uniform(room[0], room[1], (2, 2)), 0), room), []
-    boxes: list[Box] = []
-    top, one_line = room[0, 1], alone or on_pad or rng.random() < 0.4
+def _room(rng: np.random.Generator, side: int) -> Box:
+    """Where a square, wide or narrow picture lies when it is fitted into the page."""
+    shape = np.full(2, float(side))
+    shape[0 if rng.random() < 0.22 else 1] *= min(rng.uniform(0.2, 1.7), 1)
+    return np.array([side - shape, side + shape]) / 2
+
+
+def _place(sheet: Sheet, line: Line, room: Box) -> list[Box]:
+    """Write one line somewhere in `room`, smaller than the sheet's writing if it must be."""
+    shape = room[1] - room[0]
+    scale = min(sheet.size, *shape * 1.02 / line.size)
+    corner = room[0] + (shape - line.size * scale) * sheet.rng.beta(2, 2, 2)
+    return write(sheet, line, corner, scale)
+
+
+def _snapshot(writer: Writer, side: int, room: Box) -> Page:
+    sheet = Sheet(side, side, np.exp(writer.rng.uniform(1.6, 3.6)), writer)
+    return within(sheet.photograph(sheet.photo(), False), room), []
+
+
+def _blank(writer: Writer, side: int, room: Box) -> Page:
+    """Nothing, or a few taps of the pen."""
+    rng = writer.rng
+    sheet = Sheet(side, side, np.exp(rng.uniform(1.6, 4)), writer)
+    sheet.draw(rng.uniform(room[0], room[1], (rng.integers(4), 2)), np.exp(rng.uniform(-0.5, 2)))
+    return finish(sheet, writer, np.sort(rng.uniform(room[0], room[1], (2, 2)), 0), room), []
+
+
+def _alone(writer: Writer, side: int, room: Box) -> Page:
+    """One digit or doodle."""
+    rng, most = writer.rng, min(*room[1] - room[0], TALLEST)
+    sheet = Sheet(side, side, max(most * min(rng.uniform(0.15, 1.15), 1), 5), writer)
+    boxes = _place(sheet, writer.doodle() if rng.random() < 0.27 else writer.number(1), room)
+    return finish(sheet, writer, around(boxes), room), boxes
+
+
+def _framed(writer: Writer, side: int, room: Box) -> Page:
+    """A digit or a short number that is underlined, or in a box or a circle."""
+    rng = writer.rng
+    sheet = Sheet(side, side, max(min(room[1] - room[0]) * rng.uniform(0.15, 0.55), 6), writer)
+    boxes = _place(sheet, writer.number(rng.choice([1, 1, 1, 1, 2, 3])), room)
+    enclose(sheet, boxes, thickest=0.08)
+    return finish(sheet, writer, around(boxes), room), boxes
+
+
+def _on_pad(writer: Writer, side: int, room: Box) -> Page:
+    """A few large digits. A mouse draws a 1 as straight as a ruled line."""
+    rng = writer.rng
+    size = min((room[1, 1] - room[0, 1]) * rng.uniform(0.2, 0.8), TALLEST)
+    sheet = Sheet(side, side, size, writer)
+    length = int(rng.integers(2, 5))
+    boxes = _place(sheet, writer.number(length, by_mouse=rng.random() < 0.5), room)
+    return finish(sheet, writer, around(boxes), room), boxes
+
+
+def _cropped_closely(writer: Writer, side: int, room: Box) -> Page:
+    """One number that nearly fills its picture, so the number sets the room."""
+    rng = writer.rng
+    line = writer.number(int(rng.integers(2, 8)))
+    margins = rng.uniform(-0.03, (1, 0.5), (2, 2))
+    scale = side / (line.size + margins.sum(0)).max()
+    shape = (line.size + margins.sum(0)) * scale
+    sheet, room = Sheet(side, side, scale, writer), np.array([side - shape, side + shape]) / 2
+    boxes = write(sheet, line, room[0] + margins[0] * scale, scale)
+    return finish(sheet, writer, around(boxes), room), boxes
+
+
+def _lines(writer: Writer, side: int, room: Box) -> Page:
+    """One line or several, of numbers and a few words."""
+    rng, shape = writer.rng, room[1] - room[0]
+    size = np.exp(rng.uniform(np.log(5), np.log(min(shape[1], 55))))
+    sheet, boxes = Sheet(side, side, size, writer), list[Box]()
+    top, one_line = room[0, 1], rng.random() < 0.4
     while not boxes or not one_line:
-        length = 1 if alone else int(rng.integers(1, int(1.5 * shape[0] / size) + 2))
-        length = int(rng.integers(2, 4)) if on_pad else length
-        if kind < 0.35:
-            line = writer.doodle()
-        elif not alone and rng.random() < 0.12:
-            line = writer.word(length)
-        else:
-            line = writer.number(length)
-        scale = min(sheet.size * np.exp(rng.normal(0, 0.1)), *shape * 1.02 / line.size)
+        length = int(rng.integers(1, int(1.5 * shape[0] / size) + 2))
+        line = writer.word(length) if rng.random() < 0.12 else writer.number(length)
+        scale = min(size * np.exp(rng.normal(0, 0.1)), *shape * 1.02 / line.size)
         free = room[1] - (room[0, 0], top) - line.size * scale
         if boxes and free[1] < 0:
             break
         corner = (room[0, 0], top) + free * rng.beta(2, 2, 2) * (1, 1 if one_line else 0.15)
-        written = write(sheet, line, corner, scale)
-        if line.text and one_line and rng.random() < (0.55 if alone and size < 45 else 0.15):
-            enclose(sheet, written)
-        boxes += written
+        boxes += write(sheet, line, corner, scale)
+        if line.text and one_line and rng.random() < 0.15:
+            enclose(sheet, boxes)
         top = corner[1] + line.size[1] * scale + size * rng.uniform(0, 0.5)
     return finish(sheet, writer, around(boxes), room), boxes
 
 
-def _answers(boxes: list[Box]) -> NDArray[np.float32]:
+PAGE_KINDS = {
+    _snapshot: 0.26, _blank: 0.03, _alone: 0.21, _framed: 0.12, _on_pad: 0.14,
+    _cropped_closely: 0.07, _lines: 0.17,
+}  # fmt: skip
+
+
+def _answers(boxes: list[Box], side: int) -> NDArray[np.float32]:
     """For each cell: how near it is to a mark's middle, the way there, and the mark's size."""
-    centres = (np.indices((PAGE_SIDE // CELL,) * 2)[::-1].transpose(1, 2, 0) + 0.5) * CELL
+    centres = (np.indices((side // CELL,) * 2)[::-1].transpose(1, 2, 0) + 0.5) * CELL
     answers = np.zeros((*centres.shape[:2], 5), np.float32)
     for box in boxes:
         size, way = np.maximum(box[1] - box[0], 1), box.mean(0) - centres
@@ -137,13 +189,14 @@ def _answers(boxes: list[Box]) -> NDArray[np.float32]:
 
 
 def make_pages(
-    count: int, digits: Labelled, seed: int, photos: Sequence[Path] = ()
+    count: int, digits: Labelled, seed: int, photos: Sequence[Path] = (), side: int = 96
 ) -> tuple[NDArray[np.int16], NDArray[np.float16]]:
-    """Pages, (count, 96, 96, 1), and the five numbers that a finder should give for each cell."""
+    """Pages, (count, side, side, 1), and the five numbers that a finder should give per cell."""
     writer = Writer(digits, open_photos(photos), seed)
-    pages = np.empty((count, PAGE_SIDE, PAGE_SIDE, 1), np.int16)
-    answers = np.empty((count, PAGE_SIDE // CELL, PAGE_SIDE // CELL, 5), np.float16)
+    pages = np.empty((count, side, side, 1), np.int16)
+    answers = np.empty((count, side // CELL, side // CELL, 5), np.float16)
     for page, answer in zip(pages, answers, strict=True):
-        page[..., 0], boxes = _page(writer)
-        answer[:] = _answers(boxes)
+        make = list(PAGE_KINDS)[writer.rng.choice(len(PAGE_KINDS), p=list(PAGE_KINDS.values()))]
+        page[..., 0], boxes = make(writer, side, _room(writer.rng, side))
+        answer[:] = _answers(boxes, side)
     return pages, answers

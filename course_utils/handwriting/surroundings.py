@@ -20,7 +20,7 @@ def write(sheet: Sheet, line: Line, corner: Box, scale: float, strength: float =
     return [line.box(mark) * scale + shift for mark in line.marks]
 
 
-def enclose(sheet: Sheet, boxes: list[Box]) -> None:
+def enclose(sheet: Sheet, boxes: list[Box], thickest: float = 0.045) -> None:
     """Underline a number, or put it or each of its digits in a box or a circle."""
     rng = sheet.rng
     whole = around(boxes)
@@ -31,7 +31,7 @@ def enclose(sheet: Sheet, boxes: list[Box]) -> None:
         rng.uniform(0.1, 0.6, 2),
     )
     room *= sheet.size
-    pen, strength = sheet.size * rng.uniform(0.01, 0.045), rng.uniform(0.5, 1)
+    pen, strength = sheet.size * rng.uniform(0.01, thickest), rng.uniform(0.5, 1)
     angles = np.linspace(0, 2 * np.pi, int(24 * (np.ptp(whole, axis=0) + room).sum() / 3))
     ring = np.stack([np.cos(angles), np.sin(angles)], 1)
     for box in boxes if apart and kind != "line" else [whole]:

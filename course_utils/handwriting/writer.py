@@ -177,8 +177,12 @@ class Writer:
             digits.insert(rng.integers(1, length), rng.choice(list("....,, ")))
         return "".join(digits)
 
-    def number(self, length: int) -> Line:
+    def number(self, length: int, by_mouse: bool = False) -> Line:
+        """`by_mouse` gives it a 1 that is a perfectly straight line."""
         rng, text = self.rng, self._text(length)
+        if by_mouse:
+            place = rng.choice([0, rng.integers(length)])
+            text = text[:place] + "1" + text[place + 1 :]
         if rng.random() < 0.06:
             return self._typed(text.replace(" ", ""))
         blots = rng.random() < (0.3 if length == 1 else 0.08)
@@ -198,7 +202,7 @@ class Writer:
                 mark = self._varied(
                     character, source, zero_height if character == "0" else 1, uneven
                 )
-                if character == "1" and not blots and rng.random() < 0.15:  # as a mouse draws it
+                if character == "1" and not blots and (by_mouse or rng.random() < 0.15):
                     mark = trace([np.array([(0, 0), (0, 100)], float)])
                 # A 1 that touches its neighbour could not be seen at all.
                 mark[:, 0] += x + 0.1 * ("1" in (character, last)) * (usual_gap < 0.1) + line.pen
@@ -210,9 +214,8 @@ class Writer:
                 line.extras.append(self._sign(character, x + rng.uniform(0.08, 0.25) + line.pen))
                 x = line.extras[-1][:, 0].max() + rng.uniform(0.08, 0.4) + line.pen
             last = character
-        return self._slanted(
-            line, 0.6 if blots else rng.choice([0.05, 1, 1.3], p=[0.12, 0.7, 0.18])
-        )
+        spread = 0.6 if blots else rng.choice([0.05, 1, 1.3], p=[0.12, 0.7, 0.18])
+        return self._slanted(line, rng.choice([0, 0.3]) if by_mouse else spread)
 
     def _varied(self, digit: str, source: str, height: float, uneven: float) -> Points:
         """A digit of about that height, with its own slant, a little above or below the line."""

@@ -226,15 +226,14 @@ encode(["422", "0.5", ""])
 
 
 # %% tags=["recipe", "reader", "finder"]
-def train(model, loss, pictures, answers):
-    steps = epochs * len(pictures) // 32
-    schedule = keras.optimizers.schedules.CosineDecay(0.004, steps)
-    model.compile(keras.optimizers.AdamW(schedule, weight_decay=0.05), loss)
-    model.fit(pictures, answers, batch_size=32, epochs=epochs)
+def optimizer_for(picture_count):
+    schedule = keras.optimizers.schedules.CosineDecay(0.004, epochs * picture_count // 32)
+    return keras.optimizers.AdamW(schedule, weight_decay=0.05)
 
 
 # %% tags=["recipe", "reader"]
-train(reader, keras.losses.CTC(), strips, encode(texts))
+reader.compile(optimizer_for(strip_count), keras.losses.CTC())
+history = reader.fit(strips, encode(texts), batch_size=32, epochs=epochs)
 
 # %% [markdown]
 # Here is what each column says about four new strips.
@@ -270,16 +269,24 @@ show_bars(scores, title="Strips with every digit right", label="share of strips"
 # middle is, and how wide and high the mark is.
 
 # %% tags=["recipe", "finder"]
-pages, answers = make_pages(page_count, digits, seed, photos)
+pages, answers = make_pages(page_count, digits, seed, photos)  # 96 by 96 pixels
+large_pages, large_answers = make_pages(page_count // 4, digits, seed + 1, photos, side=192)
+
+
+# %%
+def worth_showing(heat):
+    marks = (heat == 1).sum(axis=(1, 2))
+    return np.flatnonzero((marks > 1) & (marks < 5) & (heat.mean(axis=(1, 2)) > 0.02))[:4]
+
 
 # %%
 ideal = answers[..., 0]
-shown = np.flatnonzero(ideal.mean(axis=(1, 2)) > 0.02)[:4]  # skip pages with little or no writing
+shown = worth_showing(ideal)  # four pages with a few large marks
 show_heat(pages[shown], ideal[shown], [], title="Made-up pages, and the heat map to learn")
 
 # %% [markdown]
 # Each pair shows a page, and then the same page under its heat map. Each mark has a bright spot at
-# its middle, and the spots of very small marks join into lines.
+# its middle.
 #
 # To see a large digit whole, the network must shrink the page. To place a small one, it needs the
 # detail back. So it goes down in size and then up again, with `UpSampling2D`, which doubles the
@@ -303,10 +310,13 @@ for earlier in reversed(on_the_way_down[:-1]):
 finder = keras.Model(page, layers.Conv2D(5, 1)(x))
 
 # %% [markdown]
-# A loss can be any function of the right answers and the outputs. Ours has two parts. For the heat
-# map, each square answers a yes-or-no question. **Sigmoid** turns one raw score into a probability,
-# and **binary cross-entropy** is the loss for that; `from_logits=True` has it apply the sigmoid
-# itself. The second part is the error in the box, and the 8 makes it count more.
+# A loss can be any function of the right answers and the outputs. Ours has three parts. For the
+# heat map, each square answers a yes-or-no question. **Sigmoid** turns one raw score into a
+# probability, and **binary cross-entropy** is the loss for that; `from_logits=True` has it apply
+# the sigmoid itself. The second part is the error in the box, and the 8 makes it count more.
+#
+# The third part is each page's worst mistake. One false or missed mark spoils a whole answer, but
+# it hardly shows in a mean over hundreds of squares.
 
 
 # %% tags=["recipe", "finder"]
@@ -314,16 +324,45 @@ def finder_loss(answers, outputs):
     near = answers[..., :1]
     where = ops.binary_crossentropy(near, outputs[..., :1], from_logits=True)
     box = near**2 * ops.abs(answers - outputs)[..., 1:]  # counts only near a mark's middle
-    return ops.mean(where + 8 * ops.mean(box, axis=-1, keepdims=True))
+    clear = (near == 0) | (near == 1)  # far from every mark, or right at a middle
+    worst = ops.max(ops.where(clear, where, 0), axis=(1, 2))
+    return ops.mean(where) + 8 * ops.mean(box) + 0.1 * ops.mean(worst)
+
+
+# %% [markdown]
+# The finder takes pages of any size, but it knows only what it has seen. On a small page, every
+# square is near an edge. A finder that trains on those alone sees marks in the fur and leaves of a
+# large photo. So we train on both sizes at once, in a model with two inputs that uses the same
+# finder twice.
+
+# %% tags=["recipe", "finder"]
+sides = {"small": 96, "large": 192}
+inputs = {size: keras.Input((side, side, 1), name=size) for size, side in sides.items()}
+both = keras.Model(inputs, {size: finder(inputs[size]) for size in inputs})
+both.compile(optimizer_for(page_count), {"small": finder_loss, "large": finder_loss})
+
+# %% [markdown]
+# Each batch has 32 small pages and 8 large ones, picked at random. `yield` hands `fit` one batch,
+# and waits there until the next is needed. The batches never run out, so `steps_per_epoch` says how
+# many make an epoch.
 
 
 # %% tags=["recipe", "finder"]
-train(finder, finder_loss, pages, answers)
+def batches():
+    rng = np.random.default_rng(seed)
+    while True:
+        small, large = rng.choice(len(pages), 32), rng.choice(len(large_pages), 8)
+        x = {"small": pages[small], "large": large_pages[large]}
+        yield x, {"small": answers[small], "large": large_answers[large]}
+
+
+# %% tags=["recipe", "finder"]
+history = both.fit(batches(), steps_per_epoch=page_count // 32, epochs=epochs)
 
 # %%
-new_pages, new_answers = make_pages(40, val_digits, seed + 1_000)
+new_pages, new_answers = make_pages(100, val_digits, seed + 1_000)
 heat = np.array(ops.sigmoid(finder(new_pages)[..., 0]))
-shown = np.flatnonzero(new_answers[..., 0].mean(axis=(1, 2)) > 0.02)[:4]
+shown = worth_showing(new_answers[..., 0])
 show_heat(new_pages[shown], heat[shown], [], title="New pages, and the finder's heat map")
 
 # %% [markdown]
@@ -386,8 +425,9 @@ for name, networks in {"yours": tflite, "the course's": None}.items():
 show_bars(on_pad, title="Made-up pad drawings read correctly", label="share of numbers")
 
 # %% [markdown]
-# The course's networks read at least 95% of them. These drawings are tidy and come from our own
-# program, so that is optimistic. The course's `docs/benchmarks.md` has scores for real handwriting.
+# Yours read more than half of them, and the course's at least 95%. These drawings are tidy and come
+# from our own program, so that is optimistic. The course's `docs/benchmarks.md` has scores for real
+# handwriting.
 #
 # ## Your turn: read a shelf of clothes
 #

@@ -47,5 +47,6 @@ def claims(r):
         "fewer than half": r.scores["cutting"] < 0.5,
         "by more than 20 points": r.scores["sliding"] > r.scores["cutting"] + 0.2,
         "they lie on the writing": r.heat_on_marks > 10 * r.heat_elsewhere,
-        "at least 95% of them": r.on_pad["the course's"] >= 0.95,
+        "more than half of them": r.on_pad["yours"] > 0.5,
+        "at least 95%": r.on_pad["the course's"] >= 0.95,
     }

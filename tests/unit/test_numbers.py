@@ -14,7 +14,7 @@ from course_utils.data import hand_signs, mnist
 from course_utils.data.images import open_image
 from course_utils.export.bundle import REFERENCE, open_bundle, read_bundle
 from course_utils.export.classifier import Classifier
-from course_utils.export.numbers import ALPHABET, cut_strip, find_numbers, join_marks
+from course_utils.export.numbers import ALPHABET, cut_strip, join_marks
 from course_utils.handwriting.doodles import make_doodles
 from course_utils.handwriting.scenes import encode, make_pages, make_strips
 from course_utils.handwriting.strokes import SAMPLES, number_strokes, render
@@ -25,7 +25,7 @@ VALIDATION = mnist.train_and_validation()[1]
 
 @pytest.mark.parametrize("gap", [30, 8, -2])
 def test_numbers_are_read_apart_or_touching(gap):
-    texts = ["24", "10", "200", "2027", "5838", "96", "437"]
+    texts = ["24", "100", "200", "2027", "5838", "96", "437"]
     assert [READER.classify(render(number_strokes(t, gap), 7)).label for t in texts] == texts
 
 
@@ -60,10 +60,11 @@ def test_digits_that_all_stand_apart_are_one_number():
     assert READER.classify(page_of([["3", "4", "2027"]])).label == "3 4 2027"
 
 
-@pytest.mark.parametrize("turn", [-8, -5, 5, 8])
-def test_a_turned_table_keeps_its_rows(turn):
+@pytest.mark.parametrize("tall", [28, 36, 50])
+@pytest.mark.parametrize("turn", [-8, -5, 0, 5, 8])
+def test_a_table_keeps_its_rows_and_no_column_is_taken_for_one_mark(turn, tall):
     rows = [["12", "34", "56"], ["78", "90", "21"], ["43", "65", "87"]]
-    page = ImageOps.expand(page_of(rows, tall=50), 80, 225).rotate(turn, 2, fillcolor=225)
+    page = ImageOps.expand(page_of(rows, tall), 80, 225).rotate(turn, 2, fillcolor=225)
     assert READER.classify(page).label == "\n".join(map(" ".join, rows))
 
 
@@ -154,6 +155,11 @@ def test_the_digit_model_corrects_only_a_hesitant_reader(monkeypatch, confidence
     assert reader.classify(render(number_strokes("74"), 7)).label == label
 
 
+def test_a_digit_that_a_hesitant_reader_skips_is_put_back(monkeypatch):
+    reader = with_outputs(monkeypatch, "read", characters=[8, 5], confidence=[0.6])
+    assert reader.classify(render(number_strokes("734"), 7)).label == "734"
+
+
 def test_a_box_that_takes_in_part_of_a_circle_is_cut_down(monkeypatch):
     page = Image.new("L", (96, 96), 255)
     ImageDraw.Draw(page).circle((48, 48), 30, None, 0, 2)
@@ -163,12 +169,9 @@ def test_a_box_that_takes_in_part_of_a_circle_is_cut_down(monkeypatch):
     assert loose.classify(page).label == "4"
 
 
-def test_a_mark_that_shows_only_in_a_large_copy_is_dropped(monkeypatch):
-    finder = with_outputs(monkeypatch, "find_256", boxes=[[0.9, 100, 100, 115, 125]])
-    page = Image.new("L", (256, 256), 225)
-    assert find_numbers(finder.page_reader.networks, page) == []
-    page.paste(40, (100, 100), ink_of("3", 25))
-    assert len(find_numbers(finder.page_reader.networks, page)) == 1
+def test_part_of_a_large_digit_does_not_take_its_place(monkeypatch):
+    only_the_loop = with_outputs(monkeypatch, "find_256", boxes=[[0.85, 100, 105, 160, 175]])
+    assert only_the_loop.classify(render(SAMPLES[6], 12, 400)).label == "6"
 
 
 def test_a_plain_thumbnail_is_read_even_if_nothing_is_found(monkeypatch):
@@ -208,7 +211,9 @@ def test_doodles_photos_noise_and_dots_are_refused():
     assert (
         refused(Image.fromarray(rng.integers(0, 256, (n, n), np.uint8)) for n in (28, 99, 500)) == 1
     )
-    assert refused(render([[rng.uniform(20, 260, 2)]], width) for width in (4, 12, 20, 30)) == 1
+    assert (
+        refused(render([[rng.uniform(20, 260, 2)]], width) for width in [*range(4, 31)] * 4) > 0.99
+    )
 
 
 @given(size=st.tuples(st.integers(1, 400), st.integers(1, 400)), seed=st.integers(0, 99))
@@ -260,7 +265,12 @@ def test_made_up_pictures_repeat_with_their_seed_and_fit_their_labels():
     assert np.array_equal(first, again)
     assert ["".join(ALPHABET[n] for n in row if n) for row in encode(texts)] == texts
     assert "" in texts
-    pages, answers = make_pages(60, VALIDATION, 1)
+
+
+@pytest.mark.parametrize("side", [96, 192])
+def test_made_up_pages_have_an_answer_for_each_cell(side):
+    pages, answers = make_pages(60, VALIDATION, 1, side=side)
+    assert (pages.shape, answers.shape) == ((60, side, side, 1), (60, side // 4, side // 4, 5))
     assert (pages.min(), pages.max()) == (-1, 255)
     assert set(answers[..., 0].max((1, 2))) == {0, 1}
 

@@ -7,14 +7,11 @@ import { total } from "./scores.js";
 export const ALPHABET = "_0123456789., ";
 export const STRIP_HEIGHT = 32;
 const PAGE_SIDES = [96, 256, 640];
-const CLEAR = 0.55;
-const FAINT = 0.25;
-const SMALL = 13;
+const LEAST_SCORE = 0.4;
+const SMALL = 16;
 const COARSEST = 3;
-const LARGE = 35;
-const LATE = 0.8;
-const SURROUNDINGS = 6;
-const AGAIN = 0.4;
+const LARGE = 50;
+const LATE = 0.7;
 const LEVEL = 0.4;
 const UNEVEN = 2.2;
 const LONGEST_GAP = 1.2;
@@ -71,8 +68,7 @@ function chain(boxes, longestGap, uneven) {
   return rows.sort((a, b) => level(a) - level(b));
 }
 
-const joinMarks = (marks) => chain(marks, LONGEST_GAP, UNEVEN).map((row) => row.map((i) => marks[i]));
-
+// Each likely mark, with how far its score is above what it needs.
 async function look(run, picture) {
   const seen = [];
   const longest = max(picture.width, picture.height);
@@ -82,47 +78,26 @@ async function look(run, picture) {
     const { boxes } = await run(`find_${side}`, fitInSquare(picture, side), side);
     const cells = [];
     for (let i = 0; i < boxes.length; i += 5) {
-      const least = boxes[i + 4] - boxes[i + 2] > LARGE && side > sides[0] ? LATE : FAINT;
-      if (boxes[i] > least) cells.push([...boxes.subarray(i, i + 5)]);
+      const least = boxes[i + 4] - boxes[i + 2] > LARGE && side > sides[0] ? LATE : LEAST_SCORE;
+      if (boxes[i] > least) cells.push([boxes[i] - least, ...boxes.subarray(i + 1, i + 5)]);
     }
     const large = cells.filter((cell) => cell[4] - cell[2] >= SMALL || side === sides.at(-1));
-    for (const [score, ...edges] of large.sort((a, b) => b[0] - a[0])) {
+    for (const [lead, ...edges] of large) {
       const box = edges.map((edge, i) => min(max((edge * longest) / side - (longest - size[i]) / 2, 0), size[i]));
-      seen.push({ score, box });
+      seen.push({ lead, box });
     }
-    const anyClear = seen.some(({ score }) => score > CLEAR);
-    if (large.length === cells.length && COARSEST * side >= longest && anyClear) break;
+    if (seen.length && large.length === cells.length && COARSEST * side >= longest) break;
   }
   return seen.filter(({ box }) => box[2] > box[0] && height(box) > 2);
 }
 
-async function showsAgain(run, picture, mark) {
-  const [[x, y], reach] = [middle(mark), (SURROUNDINGS * max(height(mark), mark[2] - mark[0])) / 2];
-  if (reach > max(picture.width, picture.height)) return true;
-  const [side] = PAGE_SIDES;
-  const shade = cut(picture, [x - reach, y - reach, x + reach, y + reach], side, side);
-  const square = Float32Array.from({ length: side * side }, (_, i) => shade(i % side, Math.floor(i / side)));
-  const { boxes } = await run(`find_${side}`, square, side);
-  const centred = (i) => Math.abs(boxes[i] + boxes[i + 2] - side) < side / SURROUNDINGS;
-  return boxes.some((score, i) => i % 5 === 0 && score > AGAIN && centred(i + 1) && centred(i + 2));
-}
-
 // `run(signature, pixels, rows)` gives the outputs of numbers.tflite.
 export async function findNumbers(run, picture) {
-  const seen = await look(run, picture);
-  const clear = [];
-  for (const { score, box } of seen) if (score > CLEAR && !clear.some((mark) => holds(mark, box))) clear.push(box);
-  const marks = [...clear];
-  for (const { score, box } of seen) {
-    if (score <= CLEAR && !marks.some((mark) => holds(mark, box) || holds(box, mark))) marks.push(box);
+  const marks = [];
+  for (const { box } of (await look(run, picture)).sort((a, b) => b.lead - a.lead)) {
+    if (!marks.some((mark) => holds(mark, box) || holds(box, mark))) marks.push(box);
   }
-  const numbers = [];
-  for (const row of joinMarks(marks)) {
-    let confirmed = false;
-    for (const mark of row) confirmed ||= clear.includes(mark) && (await showsAgain(run, picture, mark));
-    if (confirmed) numbers.push(row);
-  }
-  return numbers;
+  return chain(marks, LONGEST_GAP, UNEVEN).map((row) => row.map((i) => marks[i]));
 }
 
 function slopeOf(numbers, damping) {

@@ -18,8 +18,8 @@ const DOUBT = 0.3;
 const HESITANT = 0.9;
 const MARK_MARGIN = [0.05, 0.1];
 const LEAST_CHANCE = 1e-4;
-const OWN_WEIGHT = 0.7;
-const NONE_WEIGHT = 0.4;
+const OWN_WEIGHT = 0.55;
+const NONE_WEIGHT = 0.7;
 const THUMBNAIL = 48;
 const SMALL_PRINT = 1 / 3;
 const DAMAGED = "needs numbers.tflite, which is damaged. Export the app again.";
@@ -100,7 +100,8 @@ export class PageReader {
   }
 
   async #secondOpinion(picture, marks, { text, confidence }) {
-    if (confidence > HESITANT || marks.length < 2 || marks.length !== text.replace(/\D/g, "").length) return {};
+    const slots = /^\d+$/.test(text) ? text.padEnd(marks.length, "0") : text;
+    if (confidence > HESITANT || marks.length < 2 || marks.length !== slots.replace(/\D/g, "").length) return {};
     const digits = [];
     let chance = 1;
     for (const mark of marks) {
@@ -109,7 +110,7 @@ export class PageReader {
       digits.push(probabilities.indexOf(Math.max(...probabilities)));
       chance *= Math.max(...probabilities);
     }
-    return chance > confidence ? { text: text.replace(/\d/g, () => digits.shift()), confidence: chance } : {};
+    return chance > confidence ? { text: slots.replace(/\d/g, () => digits.shift()), confidence: chance } : {};
   }
 
   async #readNumber(picture, marks) {
