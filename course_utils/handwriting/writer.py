@@ -181,7 +181,7 @@ class Writer:
         """`by_mouse` gives it a 1 that is a perfectly straight line."""
         rng, text = self.rng, self._text(length)
         if by_mouse:
-            place = rng.choice([0, rng.integers(length)])
+            place = rng.choice([0, int(rng.integers(length))])
             text = text[:place] + "1" + text[place + 1 :]
         if rng.random() < 0.06:
             return self._typed(text.replace(" ", ""))
