@@ -21,6 +21,8 @@ SMALL = 16  # in the finder's pixels: writing below this height is looked for in
 COARSEST = 3  # and so is all writing, until the copy is at most this many times smaller
 LARGE = 50  # a mark this high should have shown in a smaller copy, and may be part of a frame
 LATE = 0.7  # so it needs this score
+RIM = 0.25  # of a mark's width, on each side
+AS_TALL = 0.85  # of its height
 LEVEL = 0.4  # the least share of a box's height that its neighbour in a row must overlap
 UNEVEN = 2.2  # the most that one digit of a number may be taller than the next
 LONGEST_GAP = 1.2  # within a number, in digit heights
@@ -81,8 +83,10 @@ def fit_in_square(picture: Image.Image, side: int) -> NDArray[np.float32]:
 
 
 def _holds(box: Box, other: Box) -> bool:
+    """Whether the other's middle is inside. One as tall, at the side, is a digit that touches."""
     x, y = _middle(other)
-    return box[0] < x < box[2] and box[1] < y < box[3]
+    rim = RIM * (box[2] - box[0]) * (height(other) > AS_TALL * height(box))
+    return box[0] + rim < x < box[2] - rim and box[1] < y < box[3]
 
 
 def _chain(boxes: Sequence[Box], longest_gap: float, uneven: float) -> list[list[int]]:

@@ -33,6 +33,7 @@ DETAIL = 0.5  # of the picture's height
 SPARSE = 0.05  # of its area: more than two digits are a detail only if they cover less
 DOUBT = 0.3  # what is left of the confidence
 HESITANT = 0.9  # below this confidence, the digit model reads a number too
+SKIPPED = 0.7  # what is left of it if the reader gives fewer digits than there are marks
 MARK_MARGIN = (0.05, 0.1)  # across and down, in heights
 LEAST_CHANCE = 1e-4  # so that neither of two models can rule a digit out alone
 OWN_WEIGHT = 0.55  # of the digit model, against the reader
@@ -111,6 +112,7 @@ class PageReader:
         slots = text.ljust(len(marks), "0") if text.isdigit() else text
         if confidence > HESITANT or not 1 < len(marks) == sum(map(str.isdigit, slots)):
             return text, confidence
+        confidence *= 1 if slots == text else SKIPPED
         digits, chance = [], 1.0
         for mark in marks:
             margin = np.multiply(MARK_MARGIN, height(mark))
@@ -125,10 +127,11 @@ class PageReader:
         box, strip = around(marks), cut_strip(picture, marks)
         reading = self.networks.run(f"read_{strip.shape[1]}", strip)
         text = "".join(ALPHABET[int(n)] for n in checked(reading["characters"]) if n).strip("., ")
-        if len(text) > 1 or box[2] - box[0] > WIDEST_DIGIT * height(box):
+        confidence = float(reading["confidence"][0])
+        may_be_several = len(marks) > 1 and confidence <= HESITANT
+        if len(text) > 1 or may_be_several or box[2] - box[0] > WIDEST_DIGIT * height(box):
             seen = strip[:, (strip >= 0).any(0)].clip(0).astype(np.uint8)
             chances = reading["one_digit"] * (len(text) == 1)
-            confidence = float(reading["confidence"][0])
             if self.reader_votes:
                 text, confidence = self._second_opinion(picture, marks, text, confidence)
             return Number(text, confidence, marks, chances, seen)

@@ -79,11 +79,15 @@ def encode(texts: list[str]) -> NDArray[np.int32]:
     return np.array([list(map(ALPHABET.index, row)) for row in rows], np.int32)
 
 
+def _centred(shape: NDArray[np.floating], side: int) -> Box:
+    return np.array([side - shape, side + shape]) / 2
+
+
 def _room(rng: np.random.Generator, side: int) -> Box:
     """Where a square, wide or narrow picture lies when it is fitted into the page."""
     shape = np.full(2, float(side))
     shape[0 if rng.random() < 0.22 else 1] *= min(rng.uniform(0.2, 1.7), 1)
-    return np.array([side - shape, side + shape]) / 2
+    return _centred(shape, side)
 
 
 def _place(sheet: Sheet, line: Line, room: Box) -> list[Box]:
@@ -134,14 +138,14 @@ def _on_pad(writer: Writer, side: int, room: Box) -> Page:
     return finish(sheet, writer, around(boxes), room), boxes
 
 
-def _cropped_closely(writer: Writer, side: int, room: Box) -> Page:
+def _cropped_closely(writer: Writer, side: int, _: Box) -> Page:
     """One number that nearly fills its picture, so the number sets the room."""
     rng = writer.rng
     line = writer.number(int(rng.integers(2, 8)))
     margins = rng.uniform(-0.03, (1, 0.5), (2, 2))
-    scale = side / (line.size + margins.sum(0)).max()
-    shape = (line.size + margins.sum(0)) * scale
-    sheet, room = Sheet(side, side, scale, writer), np.array([side - shape, side + shape]) / 2
+    shape = line.size + margins.sum(0)
+    scale = side / shape.max()
+    sheet, room = Sheet(side, side, scale, writer), _centred(shape * scale, side)
     boxes = write(sheet, line, room[0] + margins[0] * scale, scale)
     return finish(sheet, writer, around(boxes), room), boxes
 

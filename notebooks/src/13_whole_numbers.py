@@ -222,7 +222,7 @@ encode(["422", "0.5", ""])
 
 # %% [markdown]
 # So the digit 0 is stored as 1, the digit 1 as 2, and so on, with 11 for the decimal point. Short
-# labels are filled up with zeros. The training is that of lesson 05, and takes about a minute.
+# labels are filled up with zeros. The training is that of lesson 05, and takes a minute or two.
 
 
 # %% tags=["recipe", "reader", "finder"]
@@ -256,8 +256,8 @@ scores["sliding"] = share_right(read_texts)
 show_bars(scores, title="Strips with every digit right", label="share of strips")
 
 # %% [markdown]
-# After one minute, it beats cutting by more than 20 points. Some of these strips are hard for a
-# person, too.
+# After that short training, it beats cutting by more than 20 points. Some of these strips are
+# hard for a person, too.
 #
 # ## Finding the numbers on a page
 #
@@ -270,7 +270,6 @@ show_bars(scores, title="Strips with every digit right", label="share of strips"
 
 # %% tags=["recipe", "finder"]
 pages, answers = make_pages(page_count, digits, seed, photos)  # 96 by 96 pixels
-large_pages, large_answers = make_pages(page_count // 4, digits, seed + 1, photos, side=192)
 
 
 # %%
@@ -332,8 +331,11 @@ def finder_loss(answers, outputs):
 # %% [markdown]
 # The finder takes pages of any size, but it knows only what it has seen. On a small page, every
 # square is near an edge. A finder that trains on those alone sees marks in the fur and leaves of a
-# large photo. So we train on both sizes at once, in a model with two inputs that uses the same
-# finder twice.
+# large photo. So we make some large pages too, and train on both sizes at once, in a model with two
+# inputs that uses the same finder twice.
+
+# %% tags=["recipe", "finder"]
+large_pages, large_answers = make_pages(page_count // 4, digits, seed + 1, photos, side=192)
 
 # %% tags=["recipe", "finder"]
 sides = {"small": 96, "large": 192}
@@ -407,7 +409,7 @@ DrawingPad(yours.classify, strokes=number_strokes("42"))
 
 # %% [markdown]
 # Write a long number, and let some digits touch. Try two lines, a doodle, and a photo of a page.
-# Your networks trained for only a minute or two, so expect mistakes.
+# Your networks trained for only a few minutes, so expect mistakes.
 #
 # The course has its own copy of both networks, trained by these cells on at least 20 times as many
 # pictures, and with 2,000 cats and dogs as `photos`. Lesson 07's app uses it. Let us compare it

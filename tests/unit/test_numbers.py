@@ -14,7 +14,7 @@ from course_utils.data import hand_signs, mnist
 from course_utils.data.images import open_image
 from course_utils.export.bundle import REFERENCE, open_bundle, read_bundle
 from course_utils.export.classifier import Classifier
-from course_utils.export.numbers import ALPHABET, cut_strip, join_marks
+from course_utils.export.numbers import ALPHABET, cut_strip, find_numbers, join_marks
 from course_utils.handwriting.doodles import make_doodles
 from course_utils.handwriting.scenes import encode, make_pages, make_strips
 from course_utils.handwriting.strokes import SAMPLES, number_strokes, render
@@ -25,8 +25,13 @@ VALIDATION = mnist.train_and_validation()[1]
 
 @pytest.mark.parametrize("gap", [30, 8, -2])
 def test_numbers_are_read_apart_or_touching(gap):
-    texts = ["24", "100", "200", "2027", "5838", "96", "437"]
+    texts = ["24", "10", "77", "200", "2027", "5838", "96", "437"]
     assert [READER.classify(render(number_strokes(t, gap), 7)).label for t in texts] == texts
+
+
+def test_a_number_is_in_doubt_if_a_mark_is_found_but_not_read():
+    apart, overlapping = (READER.classify(render(number_strokes("100", gap), 7)) for gap in (8, -2))
+    assert (apart.label, overlapping.withheld) == ("100", "not sure")
 
 
 @pytest.mark.parametrize("width", [4, 10, 18])
@@ -155,9 +160,18 @@ def test_the_digit_model_corrects_only_a_hesitant_reader(monkeypatch, confidence
     assert reader.classify(render(number_strokes("74"), 7)).label == label
 
 
-def test_a_digit_that_a_hesitant_reader_skips_is_put_back(monkeypatch):
-    reader = with_outputs(monkeypatch, "read", characters=[8, 5], confidence=[0.6])
-    assert reader.classify(render(number_strokes("734"), 7)).label == "734"
+@pytest.mark.parametrize(("read", "text"), [("74", "734"), ("7", "71")])
+def test_a_digit_that_a_hesitant_reader_skips_is_put_back(monkeypatch, read, text):
+    reader = with_outputs(monkeypatch, "read", characters=encode([read])[0], confidence=[0.6])
+    assert reader.classify(render(number_strokes(text, 8), 7)).label == text
+
+
+@pytest.mark.parametrize(("left", "count"), [(28, 2), (40, 1), (57, 2)])
+def test_a_narrow_mark_is_kept_beside_another_but_not_in_its_middle(monkeypatch, left, count):
+    boxes = [[0.9, 30, 20, 62, 70], [0.7, left, 20, left + 7, 70]]
+    networks = with_outputs(monkeypatch, "find", boxes=boxes).page_reader.networks
+    (marks,) = find_numbers(networks, Image.new("L", (96, 96)))
+    assert len(marks) == count
 
 
 def test_a_box_that_takes_in_part_of_a_circle_is_cut_down(monkeypatch):

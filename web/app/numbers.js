@@ -12,6 +12,8 @@ const SMALL = 16;
 const COARSEST = 3;
 const LARGE = 50;
 const LATE = 0.7;
+const RIM = 0.25;
+const AS_TALL = 0.85;
 const LEVEL = 0.4;
 const UNEVEN = 2.2;
 const LONGEST_GAP = 1.2;
@@ -45,7 +47,8 @@ function cut(picture, window, width, tall) {
 
 function holds(box, other) {
   const [x, y] = middle(other);
-  return box[0] < x && x < box[2] && box[1] < y && y < box[3];
+  const rim = height(other) > AS_TALL * height(box) ? RIM * (box[2] - box[0]) : 0;
+  return box[0] + rim < x && x < box[2] - rim && box[1] < y && y < box[3];
 }
 
 // The places of the boxes that follow one another from left to right, in rows from top to bottom.

@@ -16,6 +16,7 @@ const DETAIL = 0.5;
 const SPARSE = 0.05;
 const DOUBT = 0.3;
 const HESITANT = 0.9;
+const SKIPPED = 0.7;
 const MARK_MARGIN = [0.05, 0.1];
 const LEAST_CHANCE = 1e-4;
 const OWN_WEIGHT = 0.55;
@@ -102,6 +103,7 @@ export class PageReader {
   async #secondOpinion(picture, marks, { text, confidence }) {
     const slots = /^\d+$/.test(text) ? text.padEnd(marks.length, "0") : text;
     if (confidence > HESITANT || marks.length < 2 || marks.length !== slots.replace(/\D/g, "").length) return {};
+    if (slots !== text) confidence *= SKIPPED;
     const digits = [];
     let chance = 1;
     for (const mark of marks) {
@@ -110,7 +112,7 @@ export class PageReader {
       digits.push(probabilities.indexOf(Math.max(...probabilities)));
       chance *= Math.max(...probabilities);
     }
-    return chance > confidence ? { text: slots.replace(/\d/g, () => digits.shift()), confidence: chance } : {};
+    return chance > confidence ? { text: slots.replace(/\d/g, () => digits.shift()), confidence: chance } : { confidence };
   }
 
   async #readNumber(picture, marks) {
@@ -120,7 +122,8 @@ export class PageReader {
     const characters = [...reading.characters].filter(Boolean).map((place) => ALPHABET[place]);
     const text = characters.join("").replace(/^\D+|\D+$/g, "");
     const alone = [...reading.one_digit];
-    if (text.length > 1 || box[2] - box[0] > WIDEST_DIGIT * height(box)) {
+    const mayBeSeveral = marks.length > 1 && reading.confidence[0] <= HESITANT;
+    if (text.length > 1 || mayBeSeveral || box[2] - box[0] > WIDEST_DIGIT * height(box)) {
       const probabilities = text.length === 1 ? alone : NOTHING;
       const number = { text, confidence: reading.confidence[0], box, probabilities, seen: visible(strip) };
       return this.readerVotes ? { ...number, ...(await this.#secondOpinion(picture, marks, number)) } : number;
