@@ -112,7 +112,6 @@ class PageReader:
         slots = text.ljust(len(marks), "0") if text.isdigit() else text
         if confidence > HESITANT or not 1 < len(marks) == sum(map(str.isdigit, slots)):
             return text, confidence
-        confidence *= 1 if slots == text else SKIPPED
         digits, chance = [], 1.0
         for mark in marks:
             margin = np.multiply(MARK_MARGIN, height(mark))
@@ -132,6 +131,8 @@ class PageReader:
         if len(text) > 1 or may_be_several or box[2] - box[0] > WIDEST_DIGIT * height(box):
             seen = strip[:, (strip >= 0).any(0)].clip(0).astype(np.uint8)
             chances = reading["one_digit"] * (len(text) == 1)
+            if may_be_several and text.isdigit() and len(text) < len(marks):
+                confidence *= SKIPPED
             if self.reader_votes:
                 text, confidence = self._second_opinion(picture, marks, text, confidence)
             return Number(text, confidence, marks, chances, seen)

@@ -203,7 +203,7 @@ def test_pages_get_the_same_numbers_and_boxes_as_in_python(page, serve, tmp_path
     one = render(SAMPLES[1], 20)
     pictures.append(one.crop(one.point(lambda shade: shade < 255).getbbox()))
     pictures.append(page_of([["31415926535897932384"], ["2", "7", "1"]], tall=24, turn=3))
-    pictures += [render(number_strokes(text, -2), 7) for text in ("10", "77")]
+    pictures += [render(number_strokes(text, -2), 7) for text in ("10", "77", "100")]
     lines = [["2027", "314"], ["5"], ["860"]]
     pictures += [
         page_of(lines, turn=turn, tall=tall) for turn, tall in ((5, 40), (-4, 90), (0, 60))
@@ -215,7 +215,7 @@ def test_pages_get_the_same_numbers_and_boxes_as_in_python(page, serve, tmp_path
     said = [label for label, _, _ in pick_each(page, files)]
     same = [label == (p.label or p.withheld) for p, label in zip(wanted, said, strict=True)]
     assert sum(same) >= len(same) - 2
-    assert all(same[-7:])
+    assert all(same[-8:])
     assert page.inner_text("#note") == f"probability {wanted[-1].confidence:.0%}"
     middles = """[...document.querySelectorAll("#boxes rect")].map((box) => box.getBBox())
       .map(({ x, y, width, height }) => [x + width / 2, y + height / 2])"""

@@ -29,9 +29,11 @@ def test_numbers_are_read_apart_or_touching(gap):
     assert [READER.classify(render(number_strokes(t, gap), 7)).label for t in texts] == texts
 
 
-def test_a_number_is_in_doubt_if_a_mark_is_found_but_not_read():
-    apart, overlapping = (READER.classify(render(number_strokes("100", gap), 7)) for gap in (8, -2))
-    assert (apart.label, overlapping.withheld) == ("100", "not sure")
+def test_a_number_is_in_doubt_if_a_mark_is_found_but_not_read(tmp_path):
+    apart, overlapping = (render(number_strokes("100", gap), 7) for gap in (8, -2))
+    for reader in (READER, own_bundle(tmp_path / "own", mnist.LABELS)):
+        assert reader.classify(apart).label == "100"
+        assert reader.classify(overlapping).withheld == "not sure"
 
 
 @pytest.mark.parametrize("width", [4, 10, 18])

@@ -103,7 +103,6 @@ export class PageReader {
   async #secondOpinion(picture, marks, { text, confidence }) {
     const slots = /^\d+$/.test(text) ? text.padEnd(marks.length, "0") : text;
     if (confidence > HESITANT || marks.length < 2 || marks.length !== slots.replace(/\D/g, "").length) return {};
-    if (slots !== text) confidence *= SKIPPED;
     const digits = [];
     let chance = 1;
     for (const mark of marks) {
@@ -112,7 +111,7 @@ export class PageReader {
       digits.push(probabilities.indexOf(Math.max(...probabilities)));
       chance *= Math.max(...probabilities);
     }
-    return chance > confidence ? { text: slots.replace(/\d/g, () => digits.shift()), confidence: chance } : { confidence };
+    return chance > confidence ? { text: slots.replace(/\d/g, () => digits.shift()), confidence: chance } : {};
   }
 
   async #readNumber(picture, marks) {
@@ -125,7 +124,9 @@ export class PageReader {
     const mayBeSeveral = marks.length > 1 && reading.confidence[0] <= HESITANT;
     if (text.length > 1 || mayBeSeveral || box[2] - box[0] > WIDEST_DIGIT * height(box)) {
       const probabilities = text.length === 1 ? alone : NOTHING;
-      const number = { text, confidence: reading.confidence[0], box, probabilities, seen: visible(strip) };
+      const skipped = mayBeSeveral && /^\d+$/.test(text) && text.length < marks.length;
+      const confidence = reading.confidence[0] * (skipped ? SKIPPED : 1);
+      const number = { text, confidence, box, probabilities, seen: visible(strip) };
       return this.readerVotes ? { ...number, ...(await this.#secondOpinion(picture, marks, number)) } : number;
     }
     const own = await this.#bestCrop(picture, box, alone);
