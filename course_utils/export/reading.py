@@ -34,6 +34,8 @@ SPARSE = 0.05  # of its area: more than two digits are a detail only if they cov
 DOUBT = 0.3  # what is left of the confidence
 HESITANT = 0.9  # below this confidence, the digit model reads a number too
 SKIPPED = 0.7  # what is left of it if the reader gives fewer digits than there are marks
+HIDDEN_1 = 0.35  # if the reader gives a 1 more than this, one may lie along another digit's side
+LIKE_A_1 = (1, 7)
 MARK_MARGIN = (0.05, 0.1)  # across and down, in heights
 LEAST_CHANCE = 1e-4  # so that neither of two models can rule a digit out alone
 OWN_WEIGHT = 0.55  # of the digit model, against the reader
@@ -143,6 +145,8 @@ class PageReader:
             chances = own.probabilities * reading["one_digit"].sum()
         if chances.sum() < KNOWN:
             return Number("", 1 - float(chances.sum()), marks, chances, own.seen)
+        if chances.argmax() not in LIKE_A_1 and reading["one_digit"][1] > HIDDEN_1:
+            chances *= DOUBT
         return Number(str(chances.argmax()), float(chances.max()), marks, chances, own.seen)
 
     def read(self, picture: Image.Image) -> Prediction:

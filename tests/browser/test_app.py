@@ -235,6 +235,12 @@ def test_a_drawn_number_is_read_and_a_tap_is_not(page, digits):
     expect(page.locator("#answer")).to_be_empty()
 
 
+def test_a_1_that_is_drawn_along_the_side_of_a_0_is_in_doubt(page, digits):
+    open_app(page, digits.url)
+    draw(page, number_strokes("10", -2))
+    expect(page.locator("#withheld")).to_have_text("Not sure")
+
+
 def test_training_predict_and_the_app_prepare_a_photo_alike(page, serve, colours, tmp_path):
     cat = Image.fromarray(data.chelsea())
     cat.paste("green", (0, 0, 150, 100))

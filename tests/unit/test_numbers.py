@@ -36,6 +36,14 @@ def test_a_number_is_in_doubt_if_a_mark_is_found_but_not_read(tmp_path):
         assert reader.classify(overlapping).withheld == "not sure"
 
 
+@pytest.mark.parametrize("width", [7, 12])
+@pytest.mark.parametrize("gap", [0, -2, -4])
+@pytest.mark.parametrize("text", ["10", "14", "18"])
+def test_a_1_along_the_side_of_a_digit_is_not_dropped_with_confidence(text, gap, width):
+    prediction = READER.classify(render(number_strokes(text, gap), width))
+    assert prediction.label != text[1:] or prediction.confidence < 0.7
+
+
 @pytest.mark.parametrize("width", [4, 10, 18])
 @pytest.mark.parametrize("text", ["10", "11", "71", "101"])
 def test_a_perfectly_straight_1_is_not_taken_for_a_ruled_line(text, width):

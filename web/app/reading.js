@@ -17,6 +17,8 @@ const SPARSE = 0.05;
 const DOUBT = 0.3;
 const HESITANT = 0.9;
 const SKIPPED = 0.7;
+const HIDDEN_1 = 0.35;
+const LIKE_A_1 = [1, 7];
 const MARK_MARGIN = [0.05, 0.1];
 const LEAST_CHANCE = 1e-4;
 const OWN_WEIGHT = 0.55;
@@ -130,12 +132,14 @@ export class PageReader {
       return this.readerVotes ? { ...number, ...(await this.#secondOpinion(picture, marks, number)) } : number;
     }
     const own = await this.#bestCrop(picture, box, alone);
-    const probabilities = this.readerVotes
+    const chances = this.readerVotes
       ? agreed(own.probabilities, alone)
       : own.probabilities.map((share) => share * total(alone));
-    const [known, best] = [total(probabilities), Math.max(...probabilities)];
-    const digit = { text: String(probabilities.indexOf(best)), confidence: best };
-    return { ...(known < KNOWN ? { text: "", confidence: 1 - known } : digit), box, probabilities, seen: own.seen };
+    const [known, digit, { seen }] = [total(chances), chances.indexOf(Math.max(...chances)), own];
+    if (known < KNOWN) return { text: "", confidence: 1 - known, box, probabilities: chances, seen };
+    const doubt = !LIKE_A_1.includes(digit) && alone[1] > HIDDEN_1 ? DOUBT : 1;
+    const probabilities = chances.map((share) => share * doubt);
+    return { text: String(digit), confidence: probabilities[digit], box, probabilities, seen };
   }
 
   async read(picture) {
