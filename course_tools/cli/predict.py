@@ -1,6 +1,7 @@
 """`course predict`: images or a digit CSV through a bundle's .tflite, without TensorFlow."""
 
 import argparse
+import functools
 import glob
 import itertools
 import json
@@ -15,17 +16,19 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from course_tools.processes import map_in_processes
 from course_utils.data.digit_csv import is_table, read_digit_csv
 from course_utils.data.images import DIGIT_DETAIL, open_image
 from course_utils.export.answers import Prediction
-from course_utils.export.bundle import REFERENCE, Bundle, open_bundle
+from course_utils.export.bundle import REFERENCE, Bundle, open_bundle, read_bundle
 from course_utils.export.classifier import Classifier
 from course_utils.runtime import CourseError, paths
 from course_utils.runtime.threads import map_in_threads
 
 Answer = dict[str, Any]
-THREADS = min(os.cpu_count() or 1, 4)
+WORKERS = min(os.cpu_count() or 1, 4)
 ROWS_AT_A_TIME = 250
+WORTH_PROCESSES = 2_000  # files: with fewer, starting the processes costs about what it saves
 IMAGE_NAME = re.compile(r".*\.(jpe?g|jfif|png|gif|bmp|p[bgp]m|webp|tiff?|hei[cf]|avif)", re.I)
 
 
@@ -105,7 +108,7 @@ def _report(classifier: Classifier, images: NDArray[Any], truth: list[str], righ
 def _rows(classifier: Classifier, file: str) -> list[Answer]:
     images, labels = read_digit_csv(Path(file))
     starts = range(0, len(images), ROWS_AT_A_TIME)
-    others = [Classifier(classifier.bundle) for _ in starts[1:THREADS]]
+    others = [Classifier(classifier.bundle) for _ in starts[1:WORKERS]]
 
     def work(classifier: Classifier, start: int) -> list[Answer]:
         return [
@@ -139,17 +142,30 @@ def _answers(classifier: Classifier, file: str) -> list[Answer]:
         return [{"file": file, "label": None, "error": advice}]
 
 
+def _all_answers(classifier: Classifier, files: list[str]) -> list[Answer]:
+    return [answer for file in files for answer in _answers(classifier, file)]
+
+
+@functools.cache
+def _workers_classifier(folder: Path) -> Classifier:
+    return Classifier(read_bundle(folder))
+
+
+def _workers_answers(folder: Path, files: list[str]) -> list[Answer]:
+    return _all_answers(_workers_classifier(folder), files)
+
+
 def predict(bundle: Bundle, files: list[str]) -> Iterator[Answer]:
     """Answers in the order of the files."""
-    classifiers = [Classifier(bundle) for _ in range(min(THREADS, len(files)))]
     size = min(len(files) // 64 + 1, 32)
     shares = [files[start : start + size] for start in range(0, len(files), size)]
-
-    def work(classifier: Classifier, share: list[str]) -> list[Answer]:
-        return [answer for file in share for answer in _answers(classifier, file)]
-
-    for answers in map_in_threads(work, classifiers, shares):
-        yield from answers
+    first = Classifier(bundle)
+    # Much of reading digits is Python's own work, at which threads must take turns.
+    if first.page_reader and len(files) >= WORTH_PROCESSES:
+        work = functools.partial(_workers_answers, bundle.folder)
+        return itertools.chain.from_iterable(map_in_processes(work, shares, WORKERS))
+    classifiers = [first, *(Classifier(bundle) for _ in files[1:WORKERS])]
+    return itertools.chain.from_iterable(map_in_threads(_all_answers, classifiers, shares))
 
 
 def _line(answer: Answer) -> str:

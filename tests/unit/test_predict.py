@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
+import psutil
 import pytest
 from PIL import ExifTags, Image, ImageOps
 from written_pages import page_of
@@ -91,6 +92,52 @@ def test_a_table_gives_a_line_a_row(tmp_path, capsys, monkeypatch, rows_at_a_tim
     assert main(["predict", "--json", str(tmp_path / "test.csv")]) == 0
     answers = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
     assert [(a["row"], int(a["label"])) for a in answers] == list(enumerate(labels, 1))
+
+
+@pytest.fixture
+def large_folder(tmp_path):
+    for number, image in enumerate(mnist.load_data()[1][0][: predict.WORTH_PROCESSES]):
+        Image.fromarray(image).save(tmp_path / f"{number:04}.png")
+    (tmp_path / "0300.png").write_text("homework")
+    return tmp_path
+
+
+def start_predicting(folder):
+    command = [sys.executable, "-u", "-m", "course_utils", "predict", str(folder)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def test_processes_give_the_same_answers_as_threads(large_folder, capsys, monkeypatch):
+    from_processes, notes = start_predicting(large_folder).communicate()
+    monkeypatch.setattr(predict, "WORTH_PROCESSES", 10**9)
+    assert main(["predict", str(large_folder)]) == 1
+    assert (from_processes, notes) == tuple(capsys.readouterr())
+    assert "not an image" in from_processes.splitlines()[300]
+
+
+def test_a_large_folder_can_be_cut_short_quietly(large_folder):
+    with start_predicting(large_folder) as command:
+        assert "0000.png: 7" in command.stdout.readline()
+        command.stdout.close()
+        assert command.stderr.read() == ""
+
+
+def test_no_worker_outlives_a_killed_command(large_folder):
+    command = start_predicting(large_folder)
+    assert "0000.png: 7" in command.stdout.readline()
+    command.kill()
+    rest, _ = command.communicate(timeout=60)  # the pipes stay open while a worker lives
+    assert rest.count("\n") < predict.WORTH_PROCESSES - 1
+
+
+def test_a_killed_worker_gets_one_plain_message(large_folder):
+    command = start_predicting(large_folder)
+    command.stdout.readline()
+    children = psutil.Process(command.pid).children()
+    max(children, key=lambda child: child.memory_info().rss).kill()
+    _, message = command.communicate(timeout=60)
+    assert command.returncode == 1
+    assert message.startswith("The work was cut off") and message.count("\n") == 1
 
 
 def test_an_unknown_model_gets_one_plain_message(home, capsys):
