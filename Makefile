@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# Plain python3 may be newer than TensorFlow allows.
+PYTHON ?= $(or $(shell command -v python$$(cat .python-version)),python3)
 BIN := .venv/bin
 READY := .venv/installed
 AUTHOR := .venv/installed-dev
@@ -87,7 +88,7 @@ bench: $(AUTHOR)
 reference: $(READY)
 	$(BIN)/python -m course_tools.authoring.reference $(ARGS)
 
-LOCK = $(BIN)/uv pip compile --quiet pyproject.toml --universal --python-version 3.11 \
+LOCK = $(BIN)/uv pip compile --quiet pyproject.toml --universal --python-version 3.13 \
 	--custom-compile-command "make lock" $(ARGS)
 
 lock: $(READY)

@@ -6,12 +6,8 @@ import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-from typing import TypeVar
 
 from course_utils.runtime import CourseError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def _end_with_the_parent() -> None:
@@ -24,7 +20,7 @@ def _end_with_the_parent() -> None:
     threading.Thread(target=wait, daemon=True).start()
 
 
-def map_in_processes(
+def map_in_processes[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], count: int
 ) -> Iterator[Result]:
     """Results in order. The workers of joblib would wait for ever if the command were killed."""

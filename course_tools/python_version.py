@@ -2,10 +2,10 @@
 
 import sys
 
-SUPPORTED = ((3, 11), (3, 12), (3, 13))
+SUPPORTED = ((3, 13), (3, 14))
 CURE = (
-    "The course needs Python 3.11, 3.12 or 3.13, the versions that its libraries support. "
-    "Install Python 3.13 and run: make lab PYTHON=python3.13"
+    "The course needs Python 3.13 or 3.14, and TensorFlow does not run on a newer one yet. "
+    "Install Python 3.14 beside this one, and run: make lab PYTHON=python3.14"
 )
 
 if __name__ == "__main__" and sys.version_info[:2] not in SUPPORTED:

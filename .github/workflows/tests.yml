@@ -18,7 +18,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.13"]
+        python: ["3.13", "3.14"]
     steps:
       - uses: actions/checkout@v5
         with:
@@ -28,3 +28,5 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: .ci/run
+        env:
+          PYTHON: python${{ matrix.python }}

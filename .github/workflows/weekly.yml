@@ -24,18 +24,16 @@ jobs:
           - name: Newest releases that pyproject.toml admits
             command: make lock ARGS=--upgrade && git diff requirements.txt && .ci/run
           - name: Colab's versions
+            python: "3.13"
             command: make test-colab
           - name: Full runs on the real photos, and the prose against their results
             command: >-
               make install-dev outputs &&
               .venv/bin/pytest tests/lessons -k "prose_agrees or outputs_are_current"
-          - name: Plain pip on Python 3.11
-            python: "3.11"
-            command: make test-pip
-          - name: Plain pip on Python 3.12
-            python: "3.12"
-            command: make test-pip
           - name: Plain pip on Python 3.13
+            python: "3.13"
+            command: make test-pip PYTHON=python3.13
+          - name: Plain pip on Python 3.14
             command: make test-pip
     steps:
       - uses: actions/checkout@v5
@@ -44,5 +42,5 @@ jobs:
           fetch-depth: 0  # the tests run notebooks of the first release
       - uses: actions/setup-python@v6
         with:
-          python-version: ${{ matrix.python || '3.13' }}
+          python-version: ${{ matrix.python || '3.14' }}
       - run: ${{ matrix.command }}

@@ -8,7 +8,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,7 @@ from course_utils.runtime import CourseError, paths
 from course_utils.runtime.threads import map_in_threads
 
 Answer = dict[str, Any]
-WORKERS = min(os.cpu_count() or 1, 4)
+WORKERS = min(os.process_cpu_count() or 1, 4)
 ROWS_AT_A_TIME = 250
 WORTH_PROCESSES = 2_000  # files: with fewer, starting the processes costs about what it saves
 IMAGE_NAME = re.compile(r".*\.(jpe?g|jfif|png|gif|bmp|p[bgp]m|webp|tiff?|hei[cf]|avif)", re.I)
@@ -142,7 +142,7 @@ def _answers(classifier: Classifier, file: str) -> list[Answer]:
         return [{"file": file, "label": None, "error": advice}]
 
 
-def _all_answers(classifier: Classifier, files: list[str]) -> list[Answer]:
+def _all_answers(classifier: Classifier, files: Iterable[str]) -> list[Answer]:
     return [answer for file in files for answer in _answers(classifier, file)]
 
 
@@ -151,14 +151,14 @@ def _workers_classifier(folder: Path) -> Classifier:
     return Classifier(read_bundle(folder))
 
 
-def _workers_answers(folder: Path, files: list[str]) -> list[Answer]:
+def _workers_answers(folder: Path, files: Iterable[str]) -> list[Answer]:
     return _all_answers(_workers_classifier(folder), files)
 
 
 def predict(bundle: Bundle, files: list[str]) -> Iterator[Answer]:
     """Answers in the order of the files."""
     size = min(len(files) // 64 + 1, 32)
-    shares = [files[start : start + size] for start in range(0, len(files), size)]
+    shares = itertools.batched(files, size, strict=False)
     first = Classifier(bundle)
     # Much of reading digits is Python's own work, at which threads must take turns.
     if first.page_reader and len(files) >= WORTH_PROCESSES:

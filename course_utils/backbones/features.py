@@ -68,7 +68,7 @@ def cached_tflite(model: Any, precision: Precision) -> bytes:
 
 def _lite_runners(model: Any, precision: Precision) -> list[Callable[..., Any]]:
     content = cached_tflite(model, precision)
-    return [LiteModel(content).predict for _ in range(min(os.cpu_count() or 1, 4))]
+    return [LiteModel(content).predict for _ in range(min(os.process_cpu_count() or 1, 4))]
 
 
 def cached_features(

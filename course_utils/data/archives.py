@@ -2,7 +2,6 @@
 
 import hashlib
 import lzma
-import os
 import shutil
 import tarfile
 import zipfile
@@ -100,13 +99,9 @@ def _unpack_tar(archive: Path, folder: Path) -> int:
         for count, item in enumerate(progress_bar("Unpacking", tar, unit=" files"), 1):
             size += item.size
             _require_within_limits(archive, count, size, archive.stat().st_size)
-            # Not `tar.extract`, which has no safe mode before Python 3.11.4, as on Debian 12.
-            if item.isfile() and (content := tar.extractfile(item)):  # no links or devices
-                parts = _inside(archive, item.name).split("/")
-                file = folder.joinpath(*(os.path.splitdrive(part)[1] for part in parts))
-                file.parent.mkdir(parents=True, exist_ok=True)
-                with file.open("wb") as copy:
-                    shutil.copyfileobj(content, copy)
+            if item.isfile():  # no links or devices
+                item.name = _inside(archive, item.name)
+                tar.extract(item, folder, set_attrs=False, filter="data")
         # Two blocks of zeros end an archive. Without them, tarfile just stops at the cut.
         if tar.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
             raise EOFError

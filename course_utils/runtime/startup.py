@@ -6,13 +6,12 @@ import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from course_utils.runtime import files, paths
 from course_utils.runtime.errors import CourseError
 from course_utils.runtime.quiet import load_tensorflow
 
-T = TypeVar("T")
 PACKED_WEIGHTS = "packed-weights"  # within a folder that `course pack` wrote
 
 
@@ -34,7 +33,7 @@ class Run:
         files.set_aside(self.output / name)
         return self.output / name
 
-    def pick(self, full: T, quick: T) -> T:
+    def pick[T](self, full: T, quick: T) -> T:
         return quick if self.quick else full
 
     @property

@@ -3,14 +3,9 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
-
-Tool = TypeVar("Tool")
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
-def map_in_threads(
+def map_in_threads[Tool, Item, Result](
     work: Callable[[Tool, Item], Result], tools: Sequence[Tool], items: Iterable[Item]
 ) -> Iterator[Result]:
     """Results in order, from one thread a tool. Pillow and LiteRT release the GIL."""

@@ -155,7 +155,6 @@ def test_with_node_a_file_comes_out_of_npms_archive(cdn, monkeypatch):
 
     monkeypatch.setattr(shutil, "which", lambda name: name)
     monkeypatch.setattr(runtimes.subprocess, "run", npm_pack)
-    monkeypatch.delattr(tarfile.TarFile, "extract")  # its `filter` needs Python 3.11.4
     assert runtimes.fetch("b.js").read_text() == "code"
 
 
