@@ -64,7 +64,7 @@ def find_series(features: NDArray, labels: NDArray) -> NDArray[np.int64]:
     series, found = np.empty(len(labels), np.int64), 0
     for own in classes:
         numbers = _linked(rows[own], min(_reach(rows[own]), most))
-        series[own], found = found + numbers, found + numbers.max() + 1
+        series[own], found = found + numbers, found + int(numbers.max()) + 1
     return series
 
 

@@ -19,7 +19,7 @@ def _as_probabilities(scores: NDArray[np.float32]) -> NDArray[np.float32]:
     """A learner's model may end without softmax, or in sigmoids. The app does the same."""
     if scores.min() < -0.001 or scores.max() > 1.001:
         scores = np.exp(scores - scores.max())
-    return scores / max(scores.sum(), 1)
+    return scores / max(float(scores.sum()), 1)
 
 
 class Classifier:

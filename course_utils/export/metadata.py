@@ -65,7 +65,8 @@ def _description() -> bytes:
 
 def pack_with_metadata(model: Any, labels: Sequence[str]) -> bytes:
     """The file of an unpacked model. Its labels follow it, as a zip archive."""
-    entry, buffer = schema.MetadataT(), schema.BufferT()
+    entry = schema.MetadataT()
+    buffer: Any = schema.BufferT()
     entry.name, entry.buffer = "TFLITE_METADATA", len(model.buffers)
     buffer.data = np.frombuffer(_description(), np.uint8)
     model.buffers.append(buffer)

@@ -46,7 +46,7 @@ SMALL_PRINT = 1 / 3  # of the tallest number's height: smaller writing is left o
 
 def _agreed(own: NDArray[np.float32], read: NDArray[np.float32]) -> NDArray[np.float32]:
     """The weighted geometric mean of the digit model's and the reader's probabilities."""
-    one, other = (np.append(p, max(1 - p.sum(), 0)) + LEAST_CHANCE for p in (own, read))
+    one, other = (np.append(p, np.maximum(1 - p.sum(), 0)) + LEAST_CHANCE for p in (own, read))
     both = one**OWN_WEIGHT * other ** (1 - OWN_WEIGHT)
     both[-1] *= NONE_WEIGHT
     return np.asarray(both[:-1] / both.sum(), np.float32)
@@ -102,7 +102,7 @@ class PageReader:
                 break
             margin = np.add(share * height(box), (to_square, 0))
             own = self.classify_digit(_crop(picture, box, margin))
-            tries.append((_agreed(own.probabilities, likely).max(), own))
+            tries.append((float(_agreed(own.probabilities, likely).max()), own))
             most, best = max(tries, key=lambda pair: pair[0])
         return best
 

@@ -16,7 +16,8 @@ _ONE_SCALE_VERSION = 9  # of FULLY_CONNECTED; a scale for each unit needs 12
 
 
 def _add_constant(model: Any, name: bytes, values: Any) -> int:
-    tensor, buffer = schema.TensorT(), schema.BufferT()
+    tensor: Any = schema.TensorT()  # its own types leave out the bytes and arrays that it takes
+    buffer: Any = schema.BufferT()
     tensor.name, tensor.shape, tensor.buffer = name, values.shape, len(model.buffers)
     buffer.data = np.asarray(values, np.float32).view(np.uint8)
     model.buffers.append(buffer)

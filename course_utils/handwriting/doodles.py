@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from course_utils.handwriting.chance import one_of
 from course_utils.handwriting.strokes import BOX, Lines, on_pad, render, write_shape
 
 # In the notation of styles.py. Letters that could be a digit (O, I, S, Z, b, g, q) are left out.
@@ -54,8 +55,8 @@ def _polygon(rng: np.random.Generator) -> NDArray[np.float64]:
     start = np.pi / 2 + np.pi / corners if rng.random() < 0.7 else rng.uniform(0, 6.3)
     angles = start + np.linspace(0, 2 * np.pi, corners + 1)
     # A tall one with four corners or more would be a square 0.
-    width = rng.uniform(0.7 if corners == 3 else 1.05, 1.3) * rng.choice([1, 1, 1.5, 2.5])
-    lean = [[width, rng.choice([0, rng.normal(0, 0.5)])], [0, 1]]
+    width = rng.uniform(0.7 if corners == 3 else 1.05, 1.3) * one_of(rng, [1, 1, 1.5, 2.5])
+    lean = np.array([[width, one_of(rng, [0, rng.normal(0, 0.5)])], [0, 1]])
     return _round(angles, 50) @ lean + rng.normal(0, 3, (corners + 1, 2))
 
 

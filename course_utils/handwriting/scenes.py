@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from course_utils.data.arrays import Labelled
 from course_utils.export.numbers import ALPHABET, MARGIN, STRIP_HEIGHT, WRITING_HEIGHT
+from course_utils.handwriting.chance import one_of
 from course_utils.handwriting.finding import CELL, USUAL_SIZE
 from course_utils.handwriting.paper import Sheet, open_photos
 from course_utils.handwriting.surroundings import around, enclose, finish, within, write
@@ -29,7 +30,7 @@ def _strip(writer: Writer) -> tuple[NDArray[np.int16], str]:
         sheet = Sheet(STRIP_HEIGHT, STRIP_WIDTH, WRITING_HEIGHT, writer)
         room = np.array([(0, 0), (30 + (STRIP_WIDTH - 30) * rng.random() ** 2, STRIP_HEIGHT)])
         return within(sheet.photograph(sheet.photo(), False), room), ""
-    length = rng.choice([1, 2, 3, 4, 5, 6, 7], p=[0.17, 0.06, 0.1, 0.2, 0.22, 0.15, 0.1])
+    length = one_of(rng, [1, 2, 3, 4, 5, 6, 7], p=[0.17, 0.06, 0.1, 0.2, 0.22, 0.15, 0.1])
     while True:  # until the line fits
         if kind < 0.17:
             line = writer.doodle()
@@ -123,7 +124,7 @@ def _framed(writer: Writer, side: int, room: Box) -> Page:
     """A digit or a short number that is underlined, or in a box or a circle."""
     rng = writer.rng
     sheet = Sheet(side, side, max(min(room[1] - room[0]) * rng.uniform(0.15, 0.55), 6), writer)
-    boxes = _place(sheet, writer.number(rng.choice([1, 1, 1, 1, 2, 3])), room)
+    boxes = _place(sheet, writer.number(one_of(rng, [1, 1, 1, 1, 2, 3])), room)
     enclose(sheet, boxes, thickest=0.08)
     return finish(sheet, writer, around(boxes), room), boxes
 
@@ -200,7 +201,7 @@ def make_pages(
     pages = np.empty((count, side, side, 1), np.int16)
     answers = np.empty((count, side // CELL, side // CELL, 5), np.float16)
     for page, answer in zip(pages, answers, strict=True):
-        make = list(PAGE_KINDS)[writer.rng.choice(len(PAGE_KINDS), p=list(PAGE_KINDS.values()))]
+        make = one_of(writer.rng, list(PAGE_KINDS), p=list(PAGE_KINDS.values()))
         page[..., 0], boxes = make(writer, side, _room(writer.rng, side))
         answer[:] = _answers(boxes, side)
     return pages, answers

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
+from course_utils.handwriting.chance import one_of
 from course_utils.handwriting.styles import SQUARE, STYLES
 
 Strokes = Sequence[
@@ -48,7 +49,7 @@ def _strokes(shape: str, rng: np.random.Generator, wobble: float, steps: int) ->
 
 def write_shape(shape: str, rng: np.random.Generator, corners: bool = False) -> Lines:
     """A shape in the notation of styles.py, by an unsteady hand: about 100 high, round 0, 0."""
-    steps = 1 if corners else rng.choice([2, 4, 4, 4])
+    steps = 1 if corners else one_of(rng, [2, 4, 4, 4])
     # Bend the whole shape, so that one loop grows as another shrinks.
     bend = rng.normal(0, [(0.13, 0.08), (0.07, 0.11), (0.08, 0.1)]) / 50
     strokes = [line - (30, 50) for line in _strokes(shape, rng, rng.uniform(1, 4), steps)]
@@ -62,7 +63,7 @@ def write_shape(shape: str, rng: np.random.Generator, corners: bool = False) -> 
 def write_digit(digit: int, rng: np.random.Generator) -> Lines:
     """One digit in any of its styles."""
     if rng.random() < 0.06:
-        return write_shape(rng.choice(SQUARE[digit]), rng, corners=True)
+        return write_shape(one_of(rng, SQUARE[digit]), rng, corners=True)
     parts = STYLES[digit][rng.integers(len(STYLES[digit]))]
     return write_shape("|".join(choices[rng.integers(len(choices))] for choices in parts), rng)
 

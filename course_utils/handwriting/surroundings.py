@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from course_utils.handwriting.chance import one_of
 from course_utils.handwriting.paper import Sheet
 from course_utils.handwriting.writer import Box, Line, Writer
 
@@ -14,7 +15,7 @@ def around(boxes: list[Box]) -> Box:
 def write(sheet: Sheet, line: Line, corner: Box, scale: float, strength: float = 1) -> list[Box]:
     """Draw a line with its top left at `corner`, and give the box of each mark."""
     shift = corner - line.box()[0] * scale
-    fade = sheet.rng.choice([0, sheet.rng.uniform(0, 0.75)])
+    fade = one_of(sheet.rng, [0, sheet.rng.uniform(0, 0.75)])
     points = np.concatenate(line.marks + line.extras) * scale + shift
     sheet.draw(points, line.pen * scale, strength, fade)
     return [line.box(mark) * scale + shift for mark in line.marks]
@@ -27,7 +28,7 @@ def enclose(sheet: Sheet, boxes: list[Box], thickest: float = 0.045) -> None:
     pitch = np.diff([box.mean(0)[0] for box in boxes]).min(initial=1e3)
     apart = pitch > 1.15 * sheet.size
     kind, room = (
-        rng.choice(["line", "box", "circle"], p=[0.25, 0.3, 0.45]),
+        one_of(rng, ["line", "box", "circle"], p=[0.25, 0.3, 0.45]),
         rng.uniform(0.1, 0.6, 2),
     )
     room *= sheet.size
@@ -58,7 +59,7 @@ def _clutter(sheet: Sheet, writer: Writer, box: Box) -> None:
             every = float(np.ptp(box[:, 1])) + size * rng.uniform(0.1, 1)
         else:
             every = size * rng.uniform(1.3, 2.5)
-        sheet.rule(below, tilt, rng.uniform(0.2, 1.1), rng.choice([every, 1e4]))
+        sheet.rule(below, tilt, rng.uniform(0.2, 1.1), one_of(rng, [every, 1e4]))
     if rng.random() < 0.15:
         side = rng.integers(2)
         beside = box[side] + ((2 * side - 1) * size * rng.uniform(0.1, 0.6), 0)

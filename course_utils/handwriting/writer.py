@@ -16,6 +16,7 @@ from PIL import Image, ImageDraw, ImageFont
 from skimage.morphology import skeletonize
 
 from course_utils.data.arrays import Labelled
+from course_utils.handwriting.chance import one_of
 from course_utils.handwriting.doodles import write_doodle, write_letter
 from course_utils.handwriting.strokes import Lines, write_digit, write_shape
 from course_utils.handwriting.styles import HASTY
@@ -77,7 +78,7 @@ def _printed(font: str, character: str, thin: bool) -> Points:
     ImageDraw.Draw(picture).text((10, 70), character, 255, ImageFont.truetype(file, 64), "ls")
     mask = np.asarray(picture) > 100
     points = _points(skeletonize(mask) if thin else mask)
-    return (points - (points[:, 0].min(), 25)).astype(np.float32) / 45
+    return (points - (float(points[:, 0].min()), 25)).astype(np.float32) / 45
 
 
 class Writer:
@@ -91,7 +92,7 @@ class Writer:
     def _digit(self, digit: int, source: str) -> Points:
         """A "generated" or "hasty" digit, one of MNIST's "blots", or the "paths" down those."""
         if source == "hasty" and digit in HASTY:
-            return _upright(trace(write_shape(self.rng.choice(HASTY[digit]), self.rng)))
+            return _upright(trace(write_shape(one_of(self.rng, HASTY[digit]), self.rng)))
         choice = self.rng.integers(VARIANTS if source == "generated" else len(self._images[digit]))
         key = (source, digit, int(choice))
         if key in self._made:
@@ -124,7 +125,7 @@ class Writer:
 
     def _typed(self, text: str) -> Line:
         rng = self.rng
-        font, thin, gap = rng.choice(FONTS), rng.random() < 0.5, rng.uniform(0.06, 0.3)
+        font, thin, gap = one_of(rng, FONTS), rng.random() < 0.5, rng.uniform(0.06, 0.3)
         line, x = (
             Line(text if text[0].isdigit() else "", [], [], self._pen() if thin else FINEST_FILL),
             0.0,
@@ -138,9 +139,9 @@ class Writer:
     def word(self, most: int) -> Line:
         rng, length = self.rng, self.rng.integers(1, most + 1)
         if rng.random() < 0.6:
-            letters = [rng.choice(list(UNLIKE_DIGITS)) for _ in range(length)]
+            letters = [one_of(rng, UNLIKE_DIGITS) for _ in range(length)]
             for place in rng.choice(length, length // 2):  # beside letters, an o is a letter
-                letters[place] = rng.choice(list(string.ascii_lowercase + "BDGOS"))
+                letters[place] = one_of(rng, string.ascii_lowercase + "BDGOS")
             return self._typed("".join(letters))
         marks, x = [], 0.0
         for height in rng.choice([0.6, 1], length):
@@ -165,23 +166,23 @@ class Writer:
         else:
             strokes = [stroke * 0.6 + (0, 62) for stroke in write_letter(rng)]
         points = trace(strokes)
-        return np.add(points, (x - points[:, 0].min(), 0))
+        return np.add(points, (x - float(points[:, 0].min()), 0))
 
     def _text(self, length: int) -> str:
         rng = self.rng
         digits = [str(digit) for digit in rng.integers(10, size=length)]
         if length > 1 and rng.random() < 0.2:  # amounts are often round, and digits repeat
             start = rng.integers(1, length)
-            digits[start:] = [rng.choice(["0", "0", digits[start - 1]])] * (length - start)
+            digits[start:] = [one_of(rng, ["0", "0", digits[start - 1]])] * (length - start)
         if length > 1 and rng.random() < 0.35:
-            digits.insert(rng.integers(1, length), rng.choice(list("....,, ")))
+            digits.insert(rng.integers(1, length), one_of(rng, "....,, "))
         return "".join(digits)
 
     def number(self, length: int, by_mouse: bool = False) -> Line:
         """`by_mouse` gives it a 1 that is a perfectly straight line."""
         rng, text = self.rng, self._text(length)
         if by_mouse:
-            place = rng.choice([0, int(rng.integers(length))])
+            place = one_of(rng, [0, int(rng.integers(length))])
             text = text[:place] + "1" + text[place + 1 :]
         if rng.random() < 0.06:
             return self._typed(text.replace(" ", ""))
@@ -189,15 +190,15 @@ class Writer:
         line = Line(text, [], [], FINEST_FILL if blots else self._pen())
         if length == 1 and not blots and rng.random() < 0.25:  # a marker, or a coarse scan
             line.pen = rng.uniform(0.08, 0.36 if text == "1" else 0.17)
-        usual_gap = rng.choice(list(GAPS), p=list(GAPS.values()))
+        usual_gap = one_of(rng, list(GAPS), p=list(GAPS.values()))
         uneven, joined = rng.uniform(0.03, 0.15), rng.random() < 0.25
         zero_height, haste = min(rng.uniform(0.33, 1.6), 1), 0.3 * (length > 2) * rng.integers(2)
-        before = rng.choice(["", " "], p=[0.96, 0.04])
-        after = rng.choice(["", ".", " ", ". "], p=[0.7, 0.08, 0.13, 0.09])
+        before = one_of(rng, ["", " "], p=[0.96, 0.04])
+        after = one_of(rng, ["", ".", " ", ". "], p=[0.7, 0.08, 0.13, 0.09])
         x, last = 0.0, ""
         for character in before + text + after:
             if character.isdigit():
-                source = "blots" if blots else rng.choice(["generated", "paths"])
+                source = "blots" if blots else one_of(rng, ["generated", "paths"])
                 source = "hasty" if not blots and rng.random() < haste else source
                 mark = self._varied(
                     character, source, zero_height if character == "0" else 1, uneven
@@ -209,13 +210,13 @@ class Writer:
                 if joined and last and last in "0258" and rng.random() < 0.7:
                     line.extras.append(self._join(line.marks[-1], mark, from_top=last != "2"))
                 line.marks.append(mark)
-                x = mark[:, 0].max() + usual_gap + rng.normal(0, 0.07)
+                x = float(mark[:, 0].max()) + usual_gap + rng.normal(0, 0.07)
             else:
                 line.extras.append(self._sign(character, x + rng.uniform(0.08, 0.25) + line.pen))
-                x = line.extras[-1][:, 0].max() + rng.uniform(0.08, 0.4) + line.pen
+                x = float(line.extras[-1][:, 0].max()) + rng.uniform(0.08, 0.4) + line.pen
             last = character
-        spread = 0.6 if blots else rng.choice([0.05, 1, 1.3], p=[0.12, 0.7, 0.18])
-        return self._slanted(line, rng.choice([0, 0.3]) if by_mouse else spread)
+        spread = 0.6 if blots else one_of(rng, [0.05, 1, 1.3], p=[0.12, 0.7, 0.18])
+        return self._slanted(line, one_of(rng, [0, 0.3]) if by_mouse else spread)
 
     def _varied(self, digit: str, source: str, height: float, uneven: float) -> Points:
         """A digit of about that height, with its own slant, a little above or below the line."""

@@ -434,6 +434,15 @@ def test_tar_archives(root, fill, tmp_path, kind):
         read_photos(archive)
 
 
+def test_a_tar_archive_of_absolute_paths_is_unpacked_inside_its_folder(tmp_path):
+    outside = tmp_path / "outside.jpg"
+    with tarfile.open(tmp_path / "all.tar", "w") as tar:
+        tar.addfile(tarfile.TarInfo(str(outside)), io.BytesIO())
+    archives.unpack(tmp_path / "all.tar", tmp_path / "unpacked")
+    assert len(list((tmp_path / "unpacked").rglob("outside.jpg"))) == 1
+    assert not outside.exists()
+
+
 def test_a_tar_archive_stays_in_its_folder(tmp_path):
     with tarfile.open(tmp_path / "bad.tar", "w") as tar:
         tar.addfile(tarfile.TarInfo("../outside.jpg"), io.BytesIO())
