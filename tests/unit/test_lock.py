@@ -19,13 +19,14 @@ def pins(file):
 @pytest.mark.parametrize("python", [f"{major}.{minor}" for major, minor in SUPPORTED])
 def test_every_locked_package_admits_every_supported_python(python):
     """uv ignores a package's upper limit on Python, and pip does not."""
-    system = {"python_version": python, "python_full_version": f"{python}.1"}
+    patched = f"{python}.99"  # some packages shut out one faulty early release
+    system = {"python_version": python, "python_full_version": patched}
     refusing = []
     for pin in map(Requirement, pins("requirements.txt")):
         version = installed(pin.name)
         if version and version in pin.specifier and (not pin.marker or pin.marker.evaluate(system)):
             admitted = SpecifierSet(metadata.metadata(pin.name).get("Requires-Python") or "")
-            refusing += [] if f"{python}.1" in admitted else [str(pin)]
+            refusing += [] if patched in admitted else [str(pin)]
     assert refusing == []
 
 
