@@ -411,7 +411,7 @@ DrawingPad(yours.classify, strokes=number_strokes("42"))
 # Write a long number, and let some digits touch. Try two lines, a doodle, and a photo of a page.
 # Your networks trained for only a few minutes, so expect mistakes.
 #
-# The course has its own copy of both networks, trained by these cells on at least 20 times as many
+# The course has its own copy of both networks, trained in the same way on at least 20 times as many
 # pictures, and with 2,000 cats and dogs as `photos`. Lesson 07's app uses it. Let us compare it
 # with yours, on drawings of three digits.
 
