@@ -48,7 +48,7 @@ test: lint
 endif
 
 .venv-colab/installed: tests/colab/requirements.txt | $(READY)
-	$(BIN)/uv venv --quiet --clear --python $(COLAB_PYTHON) .venv-colab
+	$(BIN)/uv venv --quiet --clear --no-python-downloads --python $(COLAB_PYTHON) .venv-colab
 	$(BIN)/uv pip install --quiet --python .venv-colab -r $<
 	touch $@
 

@@ -1,5 +1,6 @@
 """Unpacks zip and tar archives from any system, within limits and only into the folder given."""
 
+import contextlib
 import hashlib
 import lzma
 import shutil
@@ -17,6 +18,12 @@ MAX_FILES = 200_000
 MAX_BYTES = 20 * 10**9
 ARCHIVES = (".zip", ".tm", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 _BY_HAND = "Unpack it yourself, and give the folder instead."
+_DAMAGE: list[type[Exception]] = [zipfile.BadZipFile, tarfile.TarError, EOFError, ValueError]
+_DAMAGE += [zlib.error, lzma.LZMAError]
+with contextlib.suppress(ImportError):  # Python 3.14 also unpacks Zstandard
+    from compression.zstd import ZstdError
+
+    _DAMAGE.append(ZstdError)
 
 
 def _key(files: Sequence[Path]) -> str:
@@ -63,7 +70,7 @@ def unpack(archive: Path, folder: Path) -> int:
         if tarfile.is_tarfile(archive):
             return _unpack_tar(archive, folder)
         return _unpack_zip(archive, folder)
-    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, ValueError):
+    except tuple(_DAMAGE):
         if archive.name.lower().endswith(ARCHIVES):
             fault = "is damaged or cut short. Download it again, or unpack it yourself."
         else:

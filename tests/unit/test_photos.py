@@ -434,6 +434,15 @@ def test_tar_archives(root, fill, tmp_path, kind):
         read_photos(archive)
 
 
+def test_a_damaged_zstandard_archive_gets_a_message(tmp_path):
+    zstd = pytest.importorskip("compression.zstd")
+    header = tarfile.TarInfo("a.jpg")
+    header.size = 10**6
+    (tmp_path / "all.tar").write_bytes(zstd.compress(header.tobuf() + bytes(500_000)) + b"?" * 9)
+    with pytest.raises(CourseError, match="damaged"):
+        archives.unpack(tmp_path / "all.tar", tmp_path / "unpacked")
+
+
 def test_a_tar_archive_of_absolute_paths_is_unpacked_inside_its_folder(tmp_path):
     outside = tmp_path / "outside.jpg"
     with tarfile.open(tmp_path / "all.tar", "w") as tar:
