@@ -111,7 +111,7 @@ def _fruit(rng: np.random.Generator) -> Lines:
 
 def _plant(rng: np.random.Generator) -> Lines:
     """A crown on a stem, as a tree, a flower or a mushroom has."""
-    crown = [_cloud, _cloud, _scribble, _spiral, _dome, _star][rng.integers(6)](rng)
+    crown = one_of(rng, [_cloud, _cloud, _scribble, _spiral, _dome, _star])(rng)
     length, spread = rng.uniform(70, 150), rng.uniform(5, 25)
     stem = np.array([(spread, 35), (spread, 35 + length / 2), (spread * rng.uniform(1, 3), length)])
     stems = [stem, stem * (-1, 1), stem * (0.2, 1)][: rng.integers(2, 4)]
@@ -122,12 +122,12 @@ def _thing(rng: np.random.Generator) -> Lines:
     """A body with parts in it, on it and round it, as a face, a house, a car or a sun has."""
     bodies = [_loop, _loop, _polygon, _polygon, _cloud, _dome]
     parts = [_loop, _loop, _polygon, _polygon, _dome, _dash, _dash, _dash, _zigzag, _scribble]
-    make = bodies[rng.integers(len(bodies))]
+    make = one_of(rng, bodies)
     body = make(rng) * (rng.uniform(0.55, 1.2), 1)
     least = 3 if make is _loop else 2  # a loop and one line could be a 6 or a 9
     strokes, reach = [body], np.abs(body).max(0)
     while len(strokes) < least or rng.random() < 0.4:
-        part = parts[rng.integers(len(parts))](rng)
+        part = one_of(rng, parts)(rng)
         where, angle = rng.random(), rng.uniform(0, 2 * np.pi)
         if where < 0.15:  # rays or petals
             for ray in np.linspace(angle, angle + 6.28, rng.integers(6, 13), endpoint=False):
@@ -145,7 +145,7 @@ def _thing(rng: np.random.Generator) -> Lines:
 
 
 def write_letter(rng: np.random.Generator) -> Lines:
-    return write_shape(LETTERS[rng.integers(len(LETTERS))], rng)
+    return write_shape(one_of(rng, LETTERS), rng)
 
 
 def write_doodle(rng: np.random.Generator) -> Lines:
@@ -162,7 +162,7 @@ def write_doodle(rng: np.random.Generator) -> Lines:
     if kind < 0.75:
         return _turned(write_shape(ARROW, rng), np.pi / 2 * rng.integers(4))
     shapes = [_polygon, _polygon, _polygon, _star, _cloud, _spiral, _zigzag, _scribble, _dome]
-    return [shapes[rng.integers(len(shapes))](rng)]
+    return [one_of(rng, shapes)(rng)]
 
 
 def make_doodles(count: int, seed: int, size: int = 96) -> NDArray[np.uint8]:

@@ -13,6 +13,7 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from course_utils.data import hand_signs
 from course_utils.data.images import open_image
+from course_utils.handwriting.chance import one_of
 from course_utils.handwriting.writer import Writer
 
 FINE = 2  # drawn at twice the size, for smooth edges
@@ -99,7 +100,7 @@ class Sheet:
 
     def _crop(self) -> Shades:
         rng = self.rng
-        photo = self.photos[rng.integers(len(self.photos))]
+        photo = one_of(rng, self.photos)
         photo = photo.transpose(Image.Transpose.TRANSPOSE) if rng.random() < 0.3 else photo
         share = np.exp(-0.01 - 2.3 * rng.random() ** 1.5)
         part = self.extent * min(photo.size / self.extent) * share
@@ -140,7 +141,7 @@ class Sheet:
         rng = self.rng
         if rng.random() < 0.07:
             return np.clip(0.5 + 0.3 * self._clouds(np.exp(rng.uniform(0, 2.5))), 0, 1)
-        shades = [self._crop, self._heap, self._lone_thing][rng.choice(3, p=[0.7, 0.15, 0.15])]()
+        shades = one_of(rng, [self._crop, self._heap, self._lone_thing], p=[0.7, 0.15, 0.15])()
         for _ in range(rng.choice(3, p=[0.75, 0.15, 0.1])):
             patches = self._clouds(np.exp(rng.uniform(1.5, 3.8))) > rng.uniform(0, 1)
             shades = np.where(patches, self._crop() ** rng.uniform(0.3, 2), shades)

@@ -64,8 +64,8 @@ def write_digit(digit: int, rng: np.random.Generator) -> Lines:
     """One digit in any of its styles."""
     if rng.random() < 0.06:
         return write_shape(one_of(rng, SQUARE[digit]), rng, corners=True)
-    parts = STYLES[digit][rng.integers(len(STYLES[digit]))]
-    return write_shape("|".join(choices[rng.integers(len(choices))] for choices in parts), rng)
+    parts = one_of(rng, STYLES[digit])
+    return write_shape("|".join(one_of(rng, choices) for choices in parts), rng)
 
 
 def on_pad(strokes: Lines, rng: np.random.Generator) -> Lines:

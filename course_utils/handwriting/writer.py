@@ -158,7 +158,7 @@ class Writer:
             strokes = [rng.normal([(8, 88), (6, 104), (-4, 120)], 3)]
         elif rng.random() < 0.7:
             dash = rng.normal([(0, 0), (50, -2), (100, -3)], (0, 4)) * (rng.uniform(0.25, 1.4), 1)
-            heights = [[25], [50], [65], [92], [42, 66]][rng.integers(5)]
+            heights = one_of(rng, [[25], [50], [65], [92], [42, 66]])
             strokes = [np.add(dash, (0, y)) for y in heights]
             if rng.random() < 0.12:  # crossed twice, as after an amount
                 tick = strokes[0].mean(0) + np.array([(4, -16), (-4, 16)])
