@@ -5,7 +5,6 @@ import functools
 import glob
 import itertools
 import json
-import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -16,17 +15,15 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from course_tools.processes import map_in_processes
 from course_utils.data.digit_csv import is_table, read_digit_csv
 from course_utils.data.images import DIGIT_DETAIL, open_image
 from course_utils.export.answers import Prediction
 from course_utils.export.bundle import REFERENCE, Bundle, open_bundle, read_bundle
 from course_utils.export.classifier import Classifier
 from course_utils.runtime import CourseError, paths
-from course_utils.runtime.threads import map_in_threads
+from course_utils.runtime.threads import WORKERS, map_in_threads
 
 Answer = dict[str, Any]
-WORKERS = min(os.process_cpu_count() or 1, 4)
 ROWS_AT_A_TIME = 250
 WORTH_PROCESSES = 2_000  # files: with fewer, starting the processes costs about what it saves
 IMAGE_NAME = re.compile(r".*\.(jpe?g|jfif|png|gif|bmp|p[bgp]m|webp|tiff?|hei[cf]|avif)", re.I)
@@ -162,6 +159,8 @@ def predict(bundle: Bundle, files: list[str]) -> Iterator[Answer]:
     first = Classifier(bundle)
     # Much of reading digits is Python's own work, at which threads must take turns.
     if first.page_reader and len(files) >= WORTH_PROCESSES:
+        from course_tools.processes import map_in_processes  # a first answer need not wait for it
+
         work = functools.partial(_workers_answers, bundle.folder)
         return itertools.chain.from_iterable(map_in_processes(work, shares, WORKERS))
     classifiers = [first, *(Classifier(bundle) for _ in files[1:WORKERS])]

@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import os
 import re
 import sqlite3
 from collections.abc import Callable, Sequence
@@ -19,7 +18,7 @@ from course_utils.data.splits import Photo
 from course_utils.export.convert import Precision, to_tflite
 from course_utils.export.litert import LiteModel
 from course_utils.runtime import paths
-from course_utils.runtime.threads import map_in_threads
+from course_utils.runtime.threads import WORKERS, map_in_threads
 
 CHUNK = 16  # photos that are decoded, run and saved together
 PREPARATION = 3  # raise this when `photo_pixels` or `to_tflite` changes
@@ -68,7 +67,7 @@ def cached_tflite(model: Any, precision: Precision) -> bytes:
 
 def _lite_runners(model: Any, precision: Precision) -> list[Callable[..., Any]]:
     content = cached_tflite(model, precision)
-    return [LiteModel(content).predict for _ in range(min(os.process_cpu_count() or 1, 4))]
+    return [LiteModel(content).predict for _ in range(WORKERS)]
 
 
 def cached_features(

@@ -24,7 +24,8 @@ def load_data() -> tuple[Labelled, Labelled]:
 
 def train_and_validation() -> tuple[Labelled, Labelled]:
     """8,000 pictures to train on and 1,000 to choose with, as (n, 28, 28, 1)."""
-    return _rows(0, 8_000), _rows(8_000, 9_000)
+    images, labels = _rows(0, 9_000)
+    return (images[:8_000], labels[:8_000]), (images[8_000:], labels[8_000:])
 
 
 def held_out() -> Labelled:

@@ -1,8 +1,11 @@
 """Shares work among threads that each need a tool of their own, such as a LiteRT interpreter."""
 
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+
+WORKERS = min(os.process_cpu_count() or 1, 4)
 
 
 def map_in_threads[Tool, Item, Result](
