@@ -99,14 +99,30 @@ def _environment(folder: str) -> dict[str, str]:
     }
 
 
+def _start(stack: contextlib.ExitStack, folder: str, tries: int = 3) -> Kernel:
+    """Jupyter chooses free ports, but another program may take one before the kernel does."""
+    kernel, nowhere = Kernel(), subprocess.DEVNULL
+    setup = kernel.setup_kernel(
+        cwd=folder, env=_environment(folder), stdout=nowhere, stderr=nowhere
+    )
+    try:
+        stack.enter_context(setup)
+    except RuntimeError:
+        if tries == 1:
+            raise
+        return _start(stack, folder, tries - 1)
+    return kernel
+
+
 @contextlib.contextmanager
 def throwaway_kernel(files: Path | None, stop: threading.Event) -> Iterator[Kernel]:
     """Its folder holds only a copy of `files`. No process or file is left afterwards."""
-    kernel, finished, nowhere = Kernel(), threading.Event(), subprocess.DEVNULL
+    finished = threading.Event()
     with (
         tempfile.TemporaryDirectory(prefix="course-grade-", ignore_cleanup_errors=True) as folder,
-        kernel.setup_kernel(cwd=folder, env=_environment(folder), stdout=nowhere, stderr=nowhere),
+        contextlib.ExitStack() as stack,
     ):
+        kernel = _start(stack, folder)
         watcher = threading.Thread(target=kernel.watch, args=[finished, stop])
         watcher.start()
         try:

@@ -1,6 +1,7 @@
 import csv
 import io
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -9,6 +10,7 @@ from unittest.mock import Mock
 import nbformat
 import psutil
 import pytest
+from jupyter_client import KernelManager
 from nbformat.v4 import new_code_cell
 
 from course_tools.authoring.editions import edition
@@ -121,6 +123,21 @@ def test_an_accident_costs_only_its_own_cell(inbox, accident, note):
     assert outcomes(row) == ("error", "right")
     assert row["reasons"].startswith(f"03.my_rate: Its cell {note}")
     assert row["notes"] == f"code cell 4 {note}; checking 03.my_rate raised NameError"
+
+
+def test_a_kernel_whose_port_is_taken_is_started_again(inbox, monkeypatch):
+    write, taken = KernelManager.write_connection_file, []
+
+    def write_and_take_the_first_port(manager, **options):
+        write(manager, **options)
+        if not taken:
+            taken.append(socket.create_server((manager.ip, manager.shell_port)))
+
+    monkeypatch.setattr(KernelManager, "write_connection_file", write_and_take_the_first_port)
+    submit(inbox / "a.ipynb", {}, added=["answer = 1 / 0"])
+    row = gradebook(inbox)["a"]
+    taken.pop().close()
+    assert "ZeroDivisionError" in row["reasons"]
 
 
 def test_an_added_cell_that_raises_is_an_error_and_not_a_blank(inbox):
