@@ -2,10 +2,13 @@
 
 import argparse
 import json
+import multiprocessing
 import shutil
 import tempfile
 import zipfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from course_tools.authoring.lesson_cells import LessonCells
 from course_utils.data.cats_dogs import find_cats_and_dogs
@@ -16,6 +19,7 @@ LONGER = {
     "05": {"epochs": 30, "generated": 24_000},
     "13": {"strip_count": 400_000, "page_count": 150_000, "epochs": 5},
 }
+NETWORKS = ("reader", "finder")  # lesson 13's tags, and its names for the two models
 # Keras 3.15 writes these, at their defaults, and Colab's 3.13 refuses a file that has them.
 NEWER_SETTINGS = {"input_axes", "output_axes", "renorm", "renorm_clipping", "renorm_momentum"}
 
@@ -40,18 +44,41 @@ def pet_photos() -> list[Path]:
     return sorted(found.folder.glob("train/*/*.jpg"))
 
 
+def retrain_digit_model(out: Path, **parameters: Any) -> None:
+    cells = LessonCells("05", **parameters)
+    for tag in ("data", "recipe", "export"):
+        cells.run(tag)
+    drop_newer_settings(cells.names["bundle"].folder / "model.keras")
+    shutil.copytree(cells.names["bundle"].folder, out, dirs_exist_ok=True)
+
+
+def train_network(name: str, photos: list[Path], parameters: dict[str, Any]) -> Path:
+    """Train the reader or the finder, and return the file that it is saved in."""
+    cells = LessonCells("13", **parameters)
+    if name == "finder":  # two progress bars would share a line, and the reader ends last
+        cells.names["keras"].config.disable_interactive_logging()
+    cells.run("data")
+    path = Path(parameters["output_dir"], f"{name}.keras")
+    cells.run(name, photos=photos)[name].save(path)
+    return path
+
+
+def retrain_numbers(out: Path, **parameters: Any) -> None:
+    """Each network has a process: one alone leaves a core idle, most of all while generating."""
+    photos = pet_photos()
+    with ProcessPoolExecutor(len(NETWORKS), multiprocessing.get_context("spawn")) as pool:
+        jobs = {name: pool.submit(train_network, name, photos, parameters) for name in NETWORKS}
+    cells = LessonCells("13", **parameters)
+    load = cells.names["keras"].saving.load_model
+    networks = {name: load(job.result(), cells.names, compile=False) for name, job in jobs.items()}
+    out.mkdir(parents=True, exist_ok=True)
+    files.write(out / "numbers.tflite", cells.run("export", **networks)["tflite"])
+
+
 def train(lesson: str, seed: int, out: Path) -> None:
+    retrain = retrain_digit_model if lesson == "05" else retrain_numbers
     with tempfile.TemporaryDirectory() as folder:
-        cells = LessonCells(lesson, profile="full", seed=seed, output_dir=folder, **LONGER[lesson])
-        cells.run("data")
-        cells.run("recipe", **({"photos": pet_photos()} if lesson == "13" else {}))
-        cells.run("export")
-        if lesson == "05":
-            drop_newer_settings(cells.names["bundle"].folder / "model.keras")
-            shutil.copytree(cells.names["bundle"].folder, out, dirs_exist_ok=True)
-        else:
-            out.mkdir(parents=True, exist_ok=True)
-            files.write(out / "numbers.tflite", cells.names["tflite"])
+        retrain(out, profile="full", seed=seed, output_dir=folder, **LONGER[lesson])
 
 
 def main() -> None:

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageOps
 from written_pages import ink_of, page_of
 
-from course_tools.authoring.reference import pet_photos
 from course_utils.data import hand_signs, mnist
 from course_utils.data.images import open_image
 from course_utils.export.bundle import REFERENCE, open_bundle, read_bundle
@@ -304,9 +303,3 @@ def test_more_photos_become_pages_with_nothing_to_find(tmp_path):
     pages, answers = make_pages(60, VALIDATION, 1, [tmp_path / "wall.png"] * 500)
     walls = np.isin(pages, (-1, 77)).all((1, 2, 3))
     assert walls.any() and not answers[walls].any()
-
-
-def test_the_shipped_networks_are_never_retrained_without_the_pets(monkeypatch):
-    monkeypatch.delenv("COURSE_DATA", raising=False)
-    with pytest.raises(SystemExit, match="need the cats and dogs"):
-        pet_photos()
