@@ -3,6 +3,8 @@
 import argparse
 import json
 import multiprocessing
+import os
+import platform
 import shutil
 import tempfile
 import zipfile
@@ -54,6 +56,9 @@ def retrain_digit_model(out: Path, **parameters: Any) -> None:
 
 def train_network(name: str, photos: list[Path], parameters: dict[str, Any]) -> Path:
     """Train the reader or the finder, and return the file that it is saved in."""
+    if platform.machine() == "x86_64":
+        # Much faster for these two networks, but TensorFlow leaves it off on older processors.
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     cells = LessonCells("13", **parameters)
     if name == "finder":  # two progress bars would share a line, and the reader ends last
         cells.names["keras"].config.disable_interactive_logging()

@@ -3,7 +3,6 @@
 import contextlib
 import logging
 import os
-import platform
 import sys
 import warnings
 from collections.abc import Iterator
@@ -31,10 +30,8 @@ def load_tensorflow() -> None:
     os.environ.setdefault("NO_GCE_CHECK", "true")
     # On Windows the Hugging Face client copies where it cannot link, which does no harm.
     os.environ.setdefault("HF_HUB_DISABLE_SYMLINKS_WARNING", "1")
-    if platform.machine() == "x86_64":
-        # These kernels train up to 2.4 times as fast, but TensorFlow picks them by itself only on
-        # the newest processors.
-        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+    # Turning oneDNN off would also hide its banner, but makes training 10 to 20% slower.
+    # Turning it on for older processors can stall a model: docs/benchmarks.md says when.
     with silenced():
         import tensorflow as tf
 

@@ -1,5 +1,7 @@
 """`make reference`, on a few pictures."""
 
+import platform
+
 import keras
 import numpy as np
 import pytest
@@ -18,11 +20,14 @@ def test_the_shipped_networks_are_never_retrained_without_the_pets(monkeypatch):
         reference.pet_photos()
 
 
-def test_the_networks_that_are_trained_side_by_side_reach_one_file(tmp_path, monkeypatch):
+def test_the_networks_that_are_trained_side_by_side_reach_one_file(tmp_path, monkeypatch, capfd):
+    monkeypatch.setenv("ONEDNN_VERBOSE", "1")
     monkeypatch.setattr(paths, "_output", None)  # put back afterwards: a lesson moves it
     monkeypatch.setattr(reference, "pet_photos", lambda: hand_signs.files("held out")[:2])
     sizes = {"strip_count": 96, "page_count": 64, "epochs": 1}
     reference.retrain_numbers(tmp_path / "bundle", output_dir=tmp_path, **sizes)
+    if platform.machine() == "x86_64":
+        assert "backward_weights" in capfd.readouterr().out, "trained without oneDNN"
 
     reader, finder = (
         keras.saving.load_model(tmp_path / f"{name}.keras", {"Contrast": Contrast})
