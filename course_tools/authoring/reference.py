@@ -1,18 +1,18 @@
 """`make reference`: retrains the shipped digit models, by running the lessons' cells for longer."""
 
 import argparse
+import functools
 import json
-import multiprocessing
 import os
 import platform
 import shutil
 import tempfile
 import zipfile
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from course_tools.authoring.lesson_cells import LessonCells
+from course_tools.processes import map_in_processes
 from course_utils.data.cats_dogs import find_cats_and_dogs
 from course_utils.export.bundle import REFERENCE
 from course_utils.runtime import files
@@ -70,12 +70,11 @@ def train_network(name: str, photos: list[Path], parameters: dict[str, Any]) -> 
 
 def retrain_numbers(out: Path, **parameters: Any) -> None:
     """Each network has a process: one alone leaves a core idle, most of all while generating."""
-    photos = pet_photos()
-    with ProcessPoolExecutor(len(NETWORKS), multiprocessing.get_context("spawn")) as pool:
-        jobs = {name: pool.submit(train_network, name, photos, parameters) for name in NETWORKS}
+    work = functools.partial(train_network, photos=pet_photos(), parameters=parameters)
+    saved = list(map_in_processes(work, NETWORKS, len(NETWORKS)))
     cells = LessonCells("13", **parameters)
     load = cells.names["keras"].saving.load_model
-    networks = {name: load(job.result(), cells.names, compile=False) for name, job in jobs.items()}
+    networks = {path.stem: load(path, cells.names, compile=False) for path in saved}
     out.mkdir(parents=True, exist_ok=True)
     files.write(out / "numbers.tflite", cells.run("export", **networks)["tflite"])
 
