@@ -116,7 +116,7 @@ show_images(trials, [text or "nothing" for text in cut], title="Read by cutting"
 # **strip** is 32 pixels high. As the program wrote the number, it knows the right answer, so labels
 # cost nothing. Some strips hold a doodle, a word or a photo, and their right answer is no text.
 
-# %% tags=["recipe", "reader"]
+# %% tags=["reader"]
 strips, texts = make_strips(strip_count, digits, seed, photos)
 
 # %%
@@ -168,13 +168,13 @@ show_diagram("columns")
 # size 1 is a dense layer that works on each place separately.
 
 
-# %% tags=["recipe", "reader", "finder"]
+# %% tags=["reader", "finder"]
 def block(x, filters, size=3, strides=1, padding="same"):
     x = layers.Conv2D(filters, size, strides, padding, use_bias=False)(x)
     return layers.ReLU()(layers.BatchNormalization(momentum=0.9)(x))
 
 
-# %% tags=["recipe", "reader"]
+# %% tags=["reader"]
 strip = keras.Input((32, None, 1))  # None: any width
 x = block(Contrast()(strip), 32, 5, strides=2)  # 16 rows
 x = block(block(x, 64, strides=2), 64)  # 8 rows
@@ -225,13 +225,13 @@ encode(["422", "0.5", ""])
 # labels are filled up with zeros. The training is that of lesson 05, and takes a minute or two.
 
 
-# %% tags=["recipe", "reader", "finder"]
+# %% tags=["reader", "finder"]
 def optimizer_for(picture_count):
     schedule = keras.optimizers.schedules.CosineDecay(0.004, epochs * picture_count // 32)
     return keras.optimizers.AdamW(schedule, weight_decay=0.05)
 
 
-# %% tags=["recipe", "reader"]
+# %% tags=["reader"]
 reader.compile(optimizer_for(strip_count), keras.losses.CTC())
 history = reader.fit(strips, encode(texts), batch_size=32, epochs=epochs)
 
@@ -268,7 +268,7 @@ show_bars(scores, title="Strips with every digit right", label="share of strips"
 # of a mark. Drawn as a picture, that is a **heat map**. The other four say exactly where that
 # middle is, and how wide and high the mark is.
 
-# %% tags=["recipe", "finder"]
+# %% tags=["finder"]
 pages, answers = make_pages(page_count, digits, seed, photos)  # 96 by 96 pixels
 
 
@@ -292,7 +292,7 @@ show_heat(pages[shown], ideal[shown], [], title="Made-up pages, and the heat map
 # height and width. On the way up, it adds what it saw at the same size on the way down. This shape
 # is called a **U-Net**.
 
-# %% tags=["recipe", "finder"]
+# %% tags=["finder"]
 page = keras.Input((None, None, 1))
 x = block(Contrast()(page), 16, 4, strides=2)
 on_the_way_down = []
@@ -300,7 +300,7 @@ for filters in (24, 32, 48, 56):
     x = block(block(x, filters, strides=2), filters)
     on_the_way_down.append(x)
 
-# %% tags=["recipe", "finder"]
+# %% tags=["finder"]
 for earlier in reversed(on_the_way_down[:-1]):
     filters = earlier.shape[-1]
     x = layers.Conv2D(filters, 1)(x)  # as many channels as `earlier`, so that we can add them
@@ -318,7 +318,7 @@ finder = keras.Model(page, layers.Conv2D(5, 1)(x))
 # it hardly shows in a mean over hundreds of squares.
 
 
-# %% tags=["recipe", "finder"]
+# %% tags=["finder"]
 def finder_loss(answers, outputs):
     near = answers[..., :1]
     where = ops.binary_crossentropy(near, outputs[..., :1], from_logits=True)
@@ -334,10 +334,10 @@ def finder_loss(answers, outputs):
 # large photo. So we make some large pages too, and train on both sizes at once, in a model with two
 # inputs that uses the same finder twice.
 
-# %% tags=["recipe", "finder"]
+# %% tags=["finder"]
 large_pages, large_answers = make_pages(page_count // 4, digits, seed + 1, photos, side=192)
 
-# %% tags=["recipe", "finder"]
+# %% tags=["finder"]
 sides = {"small": 96, "large": 192}
 inputs = {size: keras.Input((side, side, 1), name=size) for size, side in sides.items()}
 both = keras.Model(inputs, {size: finder(inputs[size]) for size in inputs})
@@ -349,7 +349,7 @@ both.compile(optimizer_for(page_count), {"small": finder_loss, "large": finder_l
 # many make an epoch.
 
 
-# %% tags=["recipe", "finder"]
+# %% tags=["finder"]
 def batches():
     rng = np.random.default_rng(seed)
     while True:
@@ -358,7 +358,7 @@ def batches():
         yield x, {"small": answers[small], "large": large_answers[large]}
 
 
-# %% tags=["recipe", "finder"]
+# %% tags=["finder"]
 history = both.fit(batches(), steps_per_epoch=page_count // 32, epochs=epochs)
 
 # %%
